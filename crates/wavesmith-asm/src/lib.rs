@@ -1,0 +1,1 @@
+//! Source to object: expressions, macros, directives and layout.

@@ -1,0 +1,1 @@
+//! Offload bundles, and the host files that hold them. No I/O happens here.

@@ -1,0 +1,1 @@
+//! Object to text: listings and editable source.

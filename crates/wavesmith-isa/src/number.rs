@@ -1,0 +1,124 @@
+//! Number literals.
+
+use crate::cursor::continues_name;
+use crate::{Cursor, Error};
+
+/// A number as it was written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    /// Values from 2^63 on wrap around.
+    Integer(i64),
+    Float(f64),
+}
+
+impl Cursor<'_> {
+    /// Takes the unsigned number at the cursor, which must be at a digit, or at a dot before one.
+    ///
+    /// Integers are decimal, `0x1f`, `1fh`, `0b101` or `017`, with an optional C suffix. The letter of a local
+    /// label reference such as `1f` or `0b` is left for the caller.
+    #[inline]
+    pub fn number(&mut self) -> Result<Number, Error> {
+        let start = self.position();
+        let (radix, prefix) = match (self.peek(), self.peek_at(1)) {
+            (b'0', b'x' | b'X') => (16, 2),
+            (b'0', b'b' | b'B') if matches!(self.peek_at(2), b'0' | b'1') => (2, 2),
+            (b'0', b'0'..=b'9') => (8, 1),
+            _ => (10, 0),
+        };
+        self.advance(prefix);
+        let value = self.digits(radix);
+        match value {
+            Some(value) if !continues_name(self.peek()) => Ok(Number::Integer(value as i64)),
+            _ => self.suffixed_number(start, radix, value),
+        }
+    }
+
+    /// The value of the digits at the cursor; `None` if there are none or it overflows.
+    #[inline]
+    fn digits(&mut self, radix: u32) -> Option<u64> {
+        let start = self.position();
+        let mut value = Some(0u64);
+        while let Some(digit) = char::from(self.peek()).to_digit(radix) {
+            value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
+            self.advance(1);
+        }
+        value.filter(|_| self.position() > start)
+    }
+
+    /// Finishes a number whose digits are followed by a letter or a dot.
+    #[inline(never)]
+    fn suffixed_number(&mut self, start: usize, radix: u32, value: Option<u64>) -> Result<Number, Error> {
+        let mut hexadecimal = Cursor::new(self.text(), start);
+        if let Some(value) = hexadecimal.digits(16)
+            && matches!(hexadecimal.word(), b"h" | b"H")
+        {
+            *self = hexadecimal;
+            return Ok(Number::Integer(value as i64));
+        }
+        let next = self.peek().to_ascii_lowercase();
+        if next == b'.' || next == if radix == 16 { b'p' } else { b'e' } {
+            self.seek(start);
+            let float = if radix == 16 { self.hexadecimal_float() } else { self.decimal_float() };
+            return float.map(Number::Float).ok_or_else(|| self.invalid_number(start, "is not a valid float"));
+        }
+        for suffix in *b"ull" {
+            self.advance(usize::from(self.peek().to_ascii_lowercase() == suffix));
+        }
+        let digits_only = self.text()[start..self.position()].last().is_some_and(u8::is_ascii_hexdigit);
+        match value {
+            Some(value) if !self.peek().is_ascii_digit() => Ok(Number::Integer(value as i64)),
+            None if digits_only && self.position() > start + 2 => {
+                Err(self.invalid_number(start, "does not fit in 64 bits"))
+            }
+            _ if radix == 8 => Err(self.invalid_number(start, "starts with 0, so it is octal and has no 8 or 9")),
+            _ => Err(self.invalid_number(start, "is not a valid number")),
+        }
+    }
+
+    fn decimal_float(&mut self) -> Option<f64> {
+        let start = self.position();
+        self.digits(10);
+        if self.peek() == b'.' {
+            self.advance(1);
+            self.digits(10);
+        }
+        if matches!(self.peek(), b'e' | b'E') {
+            self.advance(1 + usize::from(matches!(self.peek_at(1), b'+' | b'-')));
+            self.digits(10);
+        }
+        str::from_utf8(&self.text()[start..self.position()]).ok()?.parse().ok()
+    }
+
+    fn hexadecimal_float(&mut self) -> Option<f64> {
+        self.advance(2);
+        let (mut mantissa, mut exponent, mut in_fraction, mut any_digit) = (0u64, 0i64, false, false);
+        loop {
+            if let Some(digit) = char::from(self.peek()).to_digit(16) {
+                // Digits past the 15th matter only to rounding, so they leave a sticky low bit.
+                let has_room = mantissa >> 60 == 0;
+                mantissa = if has_room { mantissa << 4 | u64::from(digit) } else { mantissa | u64::from(digit != 0) };
+                exponent += 4 * (i64::from(!has_room) - i64::from(in_fraction));
+                any_digit = true;
+            } else if self.peek() == b'.' && !in_fraction {
+                in_fraction = true;
+            } else {
+                break;
+            }
+            self.advance(1);
+        }
+        if !any_digit || !matches!(self.peek(), b'p' | b'P') {
+            return None;
+        }
+        let sign = if self.peek_at(1) == b'-' { -1 } else { 1 };
+        self.advance(1 + usize::from(matches!(self.peek_at(1), b'+' | b'-')));
+        let exponent = (exponent + sign * self.digits(10)?.min(1 << 20) as i64).clamp(-2000, 2000) as i32;
+        // Two steps, as the whole power of two may lie outside the range of a double.
+        Some(mantissa as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
+    }
+
+    fn invalid_number(&mut self, start: usize, fault: &str) -> Error {
+        self.word();
+        let span = start..self.position();
+        Error::new(span.clone(), format!("`{}` {fault}", String::from_utf8_lossy(&self.text()[span])))
+    }
+}

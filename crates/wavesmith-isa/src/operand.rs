@@ -1,0 +1,103 @@
+//! Operands as plain values: what the parser and the builder hand to the encoder, and what decoding gives back.
+
+/// A set of registers with one numbering.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Bank {
+    /// `v0` and up.
+    Vector,
+    /// `a0` and up.
+    Accumulator,
+    /// `s0` and up.
+    Scalar,
+    /// `ttmp0` and up.
+    Trap,
+    /// `vcc_lo` is 0 and `vcc_hi` is 1, as in the other named pairs.
+    Vcc,
+    Exec,
+    FlatScratch,
+    XnackMask,
+    Tba,
+    Tma,
+    M0,
+    Null,
+    Scc,
+    Vccz,
+    Execz,
+    LdsDirect,
+    SharedBase,
+    SharedLimit,
+    PrivateBase,
+    PrivateLimit,
+    PopsExitingWaveId,
+    FlatScratchBase,
+}
+
+/// One half of a 32-bit vector register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Half {
+    Low,
+    High,
+}
+
+/// Consecutive registers of one bank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Register {
+    pub bank: Bank,
+    pub first: u16,
+    pub count: u8,
+    pub half: Option<Half>,
+}
+
+/// How a constant is stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Storage {
+    /// In the fewest bits that hold it.
+    #[default]
+    Shortest,
+    /// In a word after the instruction: `lit(1)`.
+    Literal,
+    /// In two words after the instruction: `lit64(1)`.
+    Literal64,
+}
+
+/// What an operand names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OperandValue {
+    Register(Register),
+    /// Also the packed value of operands with a syntax of their own, such as `hwreg(...)` or a branch offset.
+    Integer(i64),
+    Float(f64),
+    /// An expression whose value is not known yet, under the number that [`Expressions`](crate::Expressions) gave it.
+    Deferred(u32),
+    /// `off`.
+    Off,
+}
+
+/// An operand with the modifiers that are written around it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Operand {
+    pub value: OperandValue,
+    pub neg: bool,
+    pub abs: bool,
+    pub sext: bool,
+    pub storage: Storage,
+}
+
+/// What an instruction does with an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Read,
+    Write,
+    ReadWrite,
+}
+
+/// An operand of a decoded instruction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DecodedOperand {
+    /// The name of its field in AMD's guides, such as `vdst`, `src2` or `soffset`.
+    pub field: &'static str,
+    pub role: Role,
+    /// Whether the instruction uses it without naming it, as `s_add_u32` does `scc`.
+    pub implicit: bool,
+    pub operand: Operand,
+}

@@ -1,0 +1,143 @@
+//! A reusable output buffer that appends short pieces with fixed-size copies.
+
+/// Up to 15 bytes of text, and their count in the last byte.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece(pub(crate) [u8; 16]);
+
+impl Piece {
+    /// # Panics
+    /// If the text is longer than 15 bytes.
+    pub const fn new(text: &str) -> Piece {
+        let mut bytes = [0; 16];
+        bytes.split_at_mut(15).0.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
+        bytes[15] = text.len() as u8;
+        Piece(bytes)
+    }
+
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.0[..usize::from(self.0[15])]
+    }
+}
+
+/// Text being printed. Clear and reuse it: it keeps its memory.
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    /// Initialised beyond `length`, so that an append may copy more than it keeps.
+    bytes: Vec<u8>,
+    length: usize,
+}
+
+impl Text {
+    pub fn new() -> Text {
+        Text::default()
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes[..self.length]
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, length: usize) {
+        self.length = self.length.min(length);
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.length = 0;
+    }
+
+    #[inline]
+    fn room(&mut self, count: usize) -> &mut [u8] {
+        if self.length + count > self.bytes.len() {
+            self.grow(count);
+        }
+        &mut self.bytes[self.length..self.length + count]
+    }
+
+    #[cold]
+    fn grow(&mut self, count: usize) {
+        self.bytes.resize(self.length + count + self.length.clamp(256, 1 << 16), 0);
+    }
+
+    /// Appends the first `count` bytes of `block`.
+    #[inline]
+    pub fn push_block<const N: usize>(&mut self, block: &[u8; N], count: usize) {
+        self.room(N).copy_from_slice(block);
+        self.length += count.min(N);
+    }
+
+    #[inline]
+    pub fn push_piece(&mut self, piece: &Piece) {
+        self.push_block(&piece.0, piece.0[15].into());
+    }
+
+    #[inline]
+    pub fn push(&mut self, byte: u8) {
+        self.push_block(&[byte], 1);
+    }
+
+    #[inline]
+    pub fn push_bytes(&mut self, bytes: &[u8]) {
+        self.room(bytes.len()).copy_from_slice(bytes);
+        self.length += bytes.len();
+    }
+
+    #[inline]
+    pub fn push_str(&mut self, text: &str) {
+        self.push_bytes(text.as_bytes());
+    }
+
+    #[inline]
+    pub fn push_decimal(&mut self, value: i64) {
+        let mut buffer = itoa::Buffer::new();
+        self.push_str(buffer.format(value));
+    }
+
+    /// Appends `0x` and lower-case digits, without leading zeros.
+    #[inline]
+    pub fn push_hex(&mut self, value: u64) {
+        let count = (value | 1).ilog2() / 4 + 1;
+        let aligned = value << (64 - 4 * count);
+        let mut block = [0; 18];
+        block[..2].copy_from_slice(b"0x");
+        block[2..10].copy_from_slice(&hex_digits((aligned >> 32) as u32, b'a'));
+        block[10..].copy_from_slice(&hex_digits(aligned as u32, b'a'));
+        self.push_block(&block, 2 + count as usize);
+    }
+}
+
+/// The eight hexadecimal digits of a word. `ten` is `b'a'` or `b'A'`.
+#[inline]
+pub fn hex_digits(word: u32, ten: u8) -> [u8; 8] {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let mut nibbles = u64::from(word);
+    nibbles = (nibbles | nibbles << 16) & 0x0000_ffff_0000_ffff;
+    nibbles = (nibbles | nibbles << 8) & 0x00ff_00ff_00ff_00ff;
+    nibbles = (nibbles | nibbles << 4) & (0xf * ONES);
+    let letters = ((nibbles + 6 * ONES) >> 4) & ONES;
+    (nibbles + u64::from(b'0') * ONES + letters * u64::from(ten - b'0' - 10)).to_be_bytes()
+}
+
+impl std::fmt::Write for Text {
+    fn write_str(&mut self, text: &str) -> std::fmt::Result {
+        self.push_str(text);
+        Ok(())
+    }
+}
+
+impl std::fmt::Display for Text {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&String::from_utf8_lossy(self.as_bytes()))
+    }
+}

@@ -1,0 +1,1 @@
+//! What a kernel declares: descriptors and metadata. No I/O happens here.

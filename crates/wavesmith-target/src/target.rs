@@ -1,0 +1,135 @@
+//! A processor with its settings, and the target IDs that name one.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Generation, PROCESSORS, Processor};
+
+/// How many lanes a wave has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WaveSize {
+    Wave32 = 32,
+    Wave64 = 64,
+}
+
+/// What code needs of a mode that the driver sets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    /// The processor has no such mode.
+    Unsupported,
+    Any,
+    Off,
+    On,
+}
+
+/// A processor with the settings that change how code is assembled or printed.
+///
+/// It parses from, and displays as, a target ID such as `gfx90a:xnack-`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub processor: &'static Processor,
+    pub wave_size: WaveSize,
+    pub xnack: Setting,
+    pub sram_ecc: Setting,
+    /// Whether 16-bit registers are printed as `v1.l` rather than `v1`. Both are always accepted.
+    pub true16: bool,
+    /// Whether a work-group stays within one compute unit. Only GFX10 and later have the choice.
+    pub cu_mode: bool,
+    /// Whether a work-group's waves may be split across compute units.
+    pub tg_split: bool,
+}
+
+impl Target {
+    /// The processor with LLVM's defaults.
+    pub fn new(processor: &'static Processor) -> Target {
+        let setting = |supported| if supported { Setting::Any } else { Setting::Unsupported };
+        let generation = processor.generation();
+        Target {
+            processor,
+            wave_size: if generation >= Generation::Gfx10 { WaveSize::Wave32 } else { WaveSize::Wave64 },
+            xnack: setting(processor.has_xnack()),
+            sram_ecc: setting(processor.has_sram_ecc()),
+            true16: generation == Generation::Gfx11,
+            cu_mode: false,
+            tg_split: false,
+        }
+    }
+
+    pub fn generation(&self) -> Generation {
+        self.processor.generation()
+    }
+}
+
+impl FromStr for Target {
+    type Err = TargetError;
+
+    fn from_str(id: &str) -> Result<Target, TargetError> {
+        let mut parts = id.split(':');
+        let name = parts.next().unwrap_or_default();
+        let processor = Processor::named(name).ok_or_else(|| TargetError::UnknownProcessor(name.to_owned()))?;
+        let mut target = Target::new(processor);
+        for part in parts {
+            let (setting, value) = match part {
+                "xnack+" => (&mut target.xnack, Setting::On),
+                "xnack-" => (&mut target.xnack, Setting::Off),
+                "sramecc+" => (&mut target.sram_ecc, Setting::On),
+                "sramecc-" => (&mut target.sram_ecc, Setting::Off),
+                _ => return Err(TargetError::UnknownSetting(part.to_owned())),
+            };
+            match *setting {
+                Setting::Any => *setting = value,
+                Setting::Unsupported => return Err(TargetError::UnsupportedSetting(processor.name, part.to_owned())),
+                Setting::Off | Setting::On => return Err(TargetError::RepeatedSetting(part.to_owned())),
+            }
+        }
+        Ok(target)
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.processor.name)?;
+        for (name, setting) in [("sramecc", self.sram_ecc), ("xnack", self.xnack)] {
+            match setting {
+                Setting::On => write!(f, ":{name}+")?,
+                Setting::Off => write!(f, ":{name}-")?,
+                Setting::Any | Setting::Unsupported => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Why a target ID names no target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TargetError {
+    UnknownProcessor(String),
+    UnknownSetting(String),
+    UnsupportedSetting(&'static str, String),
+    RepeatedSetting(String),
+}
+
+impl fmt::Display for TargetError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            TargetError::UnknownProcessor(name) => {
+                write!(f, "unknown processor `{name}`")?;
+                let names = PROCESSORS.iter().flat_map(|processor| processor.aliases.iter().chain([&processor.name]));
+                let distances = names.map(|known| (strsim::damerau_levenshtein(known, &name.to_lowercase()), known));
+                match distances.min_by_key(|&(distance, _)| distance) {
+                    Some((..=2, nearest)) => write!(f, "; did you mean `{nearest}`?"),
+                    _ => write!(f, "; expected a name such as `gfx942` or `gfx1100`"),
+                }
+            }
+            TargetError::UnknownSetting(setting) => {
+                write!(f, "unknown target setting `{setting}`; expected `xnack+`, `xnack-`, `sramecc+` or `sramecc-`")
+            }
+            TargetError::UnsupportedSetting(name, setting) => write!(f, "{name} has no `{setting}` setting"),
+            TargetError::RepeatedSetting(setting) => {
+                write!(f, "`{setting}` sets a mode that the target ID already set")
+            }
+        }
+    }
+}
+
+impl std::error::Error for TargetError {}

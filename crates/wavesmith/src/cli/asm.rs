@@ -1,0 +1,8 @@
+//! `wavesmith asm`.
+
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+pub fn run(_arguments: Arguments) -> anyhow::Result<std::process::ExitCode> {
+    anyhow::bail!("`asm` is not built yet")
+}
