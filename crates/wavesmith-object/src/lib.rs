@@ -1,5 +1,14 @@
 //! What a code object is: its ELF file, and linking. No I/O happens here.
 
+pub mod abi;
+mod elf;
+mod header;
 mod model;
+mod note;
+mod read;
+mod write;
 
+pub use header::Os;
 pub use model::{Group, Header, Object, Relocation, Section, SectionData, SectionId, Symbol, SymbolId, SymbolPlace};
+pub use note::Note;
+pub use read::ReadError;

@@ -8,7 +8,7 @@ pub type SectionId = u32;
 pub type SymbolId = u32;
 
 /// A relocatable object, without the tables that only its ELF file needs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Object<'a> {
     pub header: Header,
     pub sections: Vec<Section<'a>>,
@@ -25,7 +25,7 @@ pub struct Header {
     pub flags: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Section<'a> {
     pub name: Cow<'a, [u8]>,
     /// An `SHT_*` value.
@@ -40,14 +40,32 @@ pub struct Section<'a> {
     pub relocations: Vec<Relocation>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SectionData<'a> {
     Bytes(Cow<'a, [u8]>),
     /// This many bytes that take no room in the file.
     Zeros(u64),
 }
 
-#[derive(Clone, Debug)]
+impl SectionData<'_> {
+    /// The bytes that the file holds.
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            SectionData::Bytes(bytes) => bytes,
+            SectionData::Zeros(_) => &[],
+        }
+    }
+
+    /// The size in memory.
+    pub fn size(&self) -> u64 {
+        match self {
+            SectionData::Bytes(bytes) => bytes.len() as u64,
+            SectionData::Zeros(size) => *size,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbol<'a> {
     pub name: Cow<'a, [u8]>,
     /// An `STB_*` value.
@@ -81,7 +99,7 @@ pub struct Relocation {
 }
 
 /// Sections that the linker keeps or drops together.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Group {
     pub signature: SymbolId,
     pub comdat: bool,
