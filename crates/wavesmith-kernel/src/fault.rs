@@ -1,0 +1,72 @@
+//! What is wrong with a kernel's declarations.
+
+use std::fmt;
+
+use wavesmith_isa::{Bank, Error, Span};
+
+use crate::descriptor::Field;
+
+/// The part of a kernel that a [`Fault`] is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// The descriptor as a whole.
+    Descriptor,
+    Field(Field),
+    /// A place in the metadata's YAML.
+    Metadata(Span),
+    /// The code names more registers of `bank` than the `allocated` ones, which `field` sets.
+    Registers {
+        bank: Bank,
+        allocated: u16,
+        field: Field,
+    },
+}
+
+/// A fault in values, which the caller knows where to find in source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub subject: Subject,
+    pub message: String,
+    /// The strict rule that refuses this, where LLVM accepts it.
+    pub rule: Option<&'static str>,
+    pub help: Option<String>,
+}
+
+impl Fault {
+    #[cold]
+    pub(crate) fn new(subject: Subject, message: impl Into<String>) -> Fault {
+        Fault { subject, message: message.into(), rule: None, help: None }
+    }
+
+    pub(crate) fn strict(self, rule: &'static str) -> Fault {
+        Fault { rule: Some(rule), ..self }
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Fault {
+        Fault { help: Some(help.into()), ..self }
+    }
+
+    /// The fault as an error at `span`.
+    pub fn at(self, span: Span) -> Error {
+        let error = Error::new(span, self.message);
+        let error = self.rule.into_iter().fold(error, Error::strict);
+        self.help.into_iter().fold(error, Error::help)
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// The one of `names` that `written` is most likely a misspelling of.
+pub fn nearest<'a>(written: &[u8], names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const MOST_EDITS: usize = 3;
+    let written = String::from_utf8_lossy(written).to_lowercase();
+    let similar = names.into_iter().filter(|name| name.len().abs_diff(written.len()) <= MOST_EDITS);
+    let distances = similar.map(|name| (strsim::osa_distance(&name.to_lowercase(), &written), name));
+    distances.min().filter(|&(edits, name)| edits <= MOST_EDITS.min(name.len() / 3)).map(|(_, name)| name)
+}
