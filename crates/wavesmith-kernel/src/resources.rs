@@ -160,7 +160,10 @@ impl Resources {
         let limits = [
             (most.into(), Limit::WaveSlots),
             (by_vgprs, Limit::Vgprs),
-            (waves_by_sgprs(demand.sgprs.into(), self.processor.generation()), Limit::Sgprs),
+            (
+                waves_by_sgprs(self.fixed_sgprs().unwrap_or(demand.sgprs).into(), self.processor.generation()),
+                Limit::Sgprs,
+            ),
             (waves_of(groups).into(), Limit::WorkGroups),
             (waves_of(groups_by_lds).into(), Limit::Lds),
         ];

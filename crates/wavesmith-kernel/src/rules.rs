@@ -11,8 +11,8 @@ use crate::{Fault, Subject};
 pub const FIELD_OVERFLOW: &str = "field-overflow";
 /// A field is left to a default that LLVM gets wrong.
 pub const UNSET_FIELD: &str = "unset-field";
-/// Part of the metadata would not reach the object.
-pub const DROPPED_METADATA: &str = "dropped-metadata";
+/// Part of the metadata would be dropped, or taken for something that it is not.
+pub const METADATA_TEXT: &str = "metadata-text";
 
 pub const REGISTER_COUNT: &str = "register-count";
 pub const WAVE_SIZE: &str = "wave-size";

@@ -98,8 +98,7 @@ impl<'a> Reader<'a> {
             self.scanner.skip_space();
         }
         if !self.scanner.at_end() {
-            let error =
-                self.scanner.unexpected("nothing after the first YAML document").strict(rules::DROPPED_METADATA);
+            let error = self.scanner.unexpected("nothing after the first YAML document").strict(rules::METADATA_TEXT);
             return Err(error.help("remove the `---` or `...` above, as only the first document reaches the object"));
         }
         Ok(root)
@@ -196,7 +195,7 @@ impl<'a> Reader<'a> {
             self.scanner.skip_space();
         }
         if !self.scanner.at_indicator(b':') {
-            let error = Error::new(key.span, "expected `key: value` in the metadata");
+            let error = Error::new(key.span, "expected `key: value` in the metadata").strict(rules::METADATA_TEXT);
             return Err(
                 error.help("a key ends with a colon and a space; directives and macros are not run in metadata")
             );

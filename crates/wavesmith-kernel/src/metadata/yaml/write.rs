@@ -64,7 +64,7 @@ fn inline(value: &Value<'_>, yaml: &mut String) {
     match value {
         Value::Signed(number) => _ = write!(yaml, "{number}"),
         Value::Unsigned(number) => _ = write!(yaml, "{number}"),
-        Value::Nil => yaml.push_str("!nil ''"),
+        Value::Nil => yaml.push_str("!nil ~"),
         Value::Bool(value) => _ = write!(yaml, "{value}"),
         Value::Float(number) => _ = write!(yaml, "{number:?}"),
         Value::String(text) => string(text, yaml),
