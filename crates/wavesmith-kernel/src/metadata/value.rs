@@ -76,15 +76,18 @@ impl<'a> Node<'a> {
 
 impl<'a> Value<'a> {
     /// The type that LLVM gives to text without a tag, quoted or not.
-    #[inline]
+    #[inline(always)]
     pub(super) fn infer(text: Cow<'a, [u8]>) -> Value<'a> {
-        match *text {
-            [b'.', b'a'..=b'z', ..] => None,
+        let typed = match *text {
+            [b'.', b'a'..=b'z', ..] => return Value::String(text),
             [b't' | b'f', ..] => boolean(&text),
             [] | [..=b'9' | b'i' | b'I' | b'n' | b'N', ..] => integer(&text).or_else(|| float(&text)),
-            _ => None,
+            _ => return Value::String(text),
+        };
+        match typed {
+            Some(value) => value,
+            None => Value::String(text),
         }
-        .unwrap_or(Value::String(text))
     }
 
     /// Text as the type that a tag names. The error is what the text should have been.
@@ -149,6 +152,7 @@ fn boolean(text: &[u8]) -> Option<Value<'static>> {
     (text == b"true" || text == b"false").then(|| Value::Bool(text == b"true"))
 }
 
+#[inline]
 fn integer(text: &[u8]) -> Option<Value<'static>> {
     match text {
         [b'-', digits @ ..] => 0_i64.checked_sub_unsigned(unsigned(digits)?).map(Value::Signed),

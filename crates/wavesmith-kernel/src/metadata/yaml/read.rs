@@ -61,12 +61,12 @@ fn empty(at: usize) -> Node<'static> {
 
 impl<'a> Scalar<'a> {
     /// A key's tag has no effect.
-    #[inline]
+    #[inline(always)]
     fn into_key(self) -> Node<'a> {
         Node::new(Value::infer(self.text), self.span)
     }
 
-    #[inline]
+    #[inline(always)]
     fn into_value(self, tag: &[u8]) -> Result<Node<'a>, Error> {
         if tag.is_empty() {
             return Ok(self.into_key());
@@ -180,7 +180,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a key, and stops at its colon.
-    #[inline]
+    #[inline(always)]
     fn block_key(&mut self) -> Result<Node<'a>, Error> {
         let is_explicit = self.scanner.at_indicator(b'?');
         if is_explicit || matches!(self.scanner.peek(), b'!' | b'&') {
@@ -204,7 +204,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Moves to the next token, and tells whether it belongs to the list or map at `column`.
-    #[inline]
+    #[inline(always)]
     fn continues_at(&mut self, column: usize) -> Result<bool, Error> {
         self.scanner.skip_space();
         if self.scanner.at_document_edge() || self.scanner.column() < column {
@@ -305,7 +305,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads quoted text or one line of plain text, and the blanks after it.
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, context: Context) -> Result<Scalar<'a>, Error> {
         let start = self.scanner.position;
         match self.scanner.peek() {
