@@ -3,12 +3,14 @@
 pub mod abi;
 mod elf;
 mod header;
+mod image;
 mod model;
 mod note;
 mod read;
 mod write;
 
 pub use header::Os;
+pub use image::Image;
 pub use model::{Group, Header, Object, Relocation, Section, SectionData, SectionId, Symbol, SymbolId, SymbolPlace};
 pub use note::Note;
 pub use read::ReadError;

@@ -15,6 +15,8 @@ type Elf = FileHeader64<LE>;
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 /// Relocations in LLVM's compact form.
 const SHT_CREL: u32 = 0x4000_0014;
+/// The sections whose contents the model holds in other ways.
+const TABLES: [u32; 7] = [SHT_NULL, SHT_SYMTAB, SHT_SYMTAB_SHNDX, SHT_STRTAB, SHT_REL, SHT_RELA, SHT_GROUP];
 
 /// Why bytes are not the object that was expected.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,59 +82,60 @@ impl<'a> Object<'a> {
     /// Reads a relocatable ELF file, borrowing its names and contents. Every index in the result is in range, and
     /// every addend is explicit.
     pub fn parse(file: &'a [u8]) -> Result<Object<'a>, ReadError> {
+        let reader = Reader::new(file, |kind| !TABLES.contains(&kind))?;
+        if reader.linked { Err(ReadError::NotRelocatable) } else { reader.object() }
+    }
+}
+
+/// Turns an ELF file into the model.
+pub struct Reader<'a> {
+    pub file: &'a [u8],
+    pub linked: bool,
+    pub sections: SectionTable<'a, Elf>,
+    header: Header,
+    symbols: SymbolTable<'a, Elf>,
+    /// For each ELF section, its place in the object, if it is kept.
+    ids: Vec<Option<SectionId>>,
+}
+
+impl<'a> Reader<'a> {
+    /// `keep` picks sections by their type.
+    pub fn new(file: &'a [u8], keep: fn(u32) -> bool) -> Result<Reader<'a>, ReadError> {
         let header = Header::parse(file)?;
         let raw = Elf::parse(file)?;
         raw.endian()?;
-        if raw.e_type(LE) != ET_REL {
-            return Err(ReadError::NotRelocatable);
+        let sections = raw.sections(LE, file)?;
+        let mut symbols = sections.symbols(LE, file, object::elf::SHT_SYMTAB)?;
+        if symbols.is_empty() {
+            symbols = sections.symbols(LE, file, object::elf::SHT_DYNSYM)?;
         }
-        let reader = Reader::new(file, raw.sections(LE, file)?)?;
-        let mut object = Object { header, sections: reader.sections()?, symbols: reader.symbols()?, groups: vec![] };
-        for raw in reader.sections.iter() {
+        // Were sections to share bytes, a small file could stand for any amount of work.
+        let sizes = sections.iter().skip(1).filter_map(|raw| raw.file_range(LE)).map(|(_, size)| size);
+        if sizes.fold(0, u64::saturating_add) > file.len() as u64 {
+            return Err(damaged("its sections are larger than the file"));
+        }
+        let mut unused_ids = 0..;
+        let ids = sections.iter().map(|raw| if keep(raw.sh_type(LE).0) { unused_ids.next() } else { None }).collect();
+        Ok(Reader { file, linked: raw.e_type(LE) != ET_REL, header, sections, symbols, ids })
+    }
+
+    /// The object. A linked file's relocations are left out, as they do not belong to sections.
+    pub fn object(&self) -> Result<Object<'a>, ReadError> {
+        let (sections, symbols) = (self.sections()?, self.symbols(&self.symbols)?);
+        let mut object = Object { header: self.header, sections, symbols, groups: Vec::new() };
+        for raw in self.sections.iter().filter(|_| !self.linked) {
             match raw.sh_type(LE).0 {
-                SHT_REL | SHT_RELA => reader.relocations(raw, &mut object.sections)?,
-                SHT_GROUP => object.groups.extend(reader.group(raw)?),
+                SHT_REL | SHT_RELA => self.relocations(raw, &mut object.sections)?,
+                SHT_GROUP => object.groups.extend(self.group(raw)?),
                 SHT_CREL => return Err(ReadError::Unsupported("compact relocations (CREL)")),
                 _ => {}
             }
         }
         Ok(object)
     }
-}
-
-struct Reader<'a> {
-    file: &'a [u8],
-    sections: SectionTable<'a, Elf>,
-    symbols: SymbolTable<'a, Elf>,
-    /// For each ELF section, its place in the object, unless it is one of the file's own tables.
-    ids: Vec<Option<SectionId>>,
-}
-
-impl<'a> Reader<'a> {
-    fn new(file: &'a [u8], sections: SectionTable<'a, Elf>) -> Result<Reader<'a>, ReadError> {
-        let symbols = sections.symbols(LE, file, object::elf::SHT_SYMTAB)?;
-        let mut unused_ids = 0..;
-        let ids = sections.iter().map(|raw| match raw.sh_type(LE).0 {
-            SHT_NULL | SHT_SYMTAB | SHT_SYMTAB_SHNDX | SHT_STRTAB | SHT_REL | SHT_RELA | SHT_GROUP => None,
-            _ => unused_ids.next(),
-        });
-        // Were sections to share bytes, a small file could stand for any amount of work.
-        let sizes = sections.iter().filter_map(|raw| raw.file_range(LE)).map(|(_, size)| size);
-        if sizes.skip(1).fold(0, u64::saturating_add) > file.len() as u64 {
-            return Err(damaged("its sections are larger than the file"));
-        }
-        Ok(Reader { file, sections, symbols, ids: ids.collect() })
-    }
 
     fn section_id(&self, SectionIndex(index): SectionIndex) -> Option<SectionId> {
         *self.ids.get(index)?
-    }
-
-    fn symbol_id(&self, index: u32) -> Result<Option<SymbolId>, ReadError> {
-        if index != 0 && index as usize >= self.symbols.len() {
-            return Err(ReadError::Damaged(format!("there is no symbol number {index}")));
-        }
-        Ok(index.checked_sub(1))
     }
 
     fn sections(&self) -> Result<Vec<Section<'a>>, ReadError> {
@@ -147,6 +150,7 @@ impl<'a> Reader<'a> {
                 entry_size: raw.sh_entsize(LE),
                 linked_to: self.section_id(raw.link(LE)).filter(|_| flags & SHF_LINK_ORDER != 0),
                 data: match kind {
+                    SHT_NULL => SectionData::Bytes(Cow::Borrowed(&[])),
                     SHT_NOBITS => SectionData::Zeros(raw.sh_size(LE)),
                     _ => SectionData::Bytes(Cow::Borrowed(raw.data(LE, self.file)?)),
                 },
@@ -156,15 +160,15 @@ impl<'a> Reader<'a> {
         Ok(sections)
     }
 
-    fn symbols(&self) -> Result<Vec<Symbol<'a>>, ReadError> {
-        let mut symbols = Vec::with_capacity(self.symbols.len());
-        for (index, raw) in self.symbols.enumerate().skip(1) {
+    pub fn symbols(&self, table: &SymbolTable<'a, Elf>) -> Result<Vec<Symbol<'a>>, ReadError> {
+        let mut symbols = Vec::with_capacity(table.len());
+        for (index, raw) in table.enumerate().skip(1) {
             let place = match raw.st_shndx.get(LE).0 {
                 SHN_UNDEF => SymbolPlace::Undefined,
                 SHN_ABS => SymbolPlace::Absolute,
                 SHN_COMMON => SymbolPlace::Common,
                 SHN_AMDGPU_LDS => SymbolPlace::Lds,
-                _ => match self.symbols.symbol_section(LE, raw, index)? {
+                _ => match table.symbol_section(LE, raw, index)? {
                     // A symbol may name one of the file's own tables, as a group's signature does.
                     Some(home) if home.0 < self.ids.len() => {
                         self.section_id(home).map_or(SymbolPlace::Absolute, SymbolPlace::Section)
@@ -173,7 +177,7 @@ impl<'a> Reader<'a> {
                 },
             };
             symbols.push(Symbol {
-                name: Cow::Borrowed(self.symbols.symbol_name(LE, raw)?),
+                name: Cow::Borrowed(table.symbol_name(LE, raw)?),
                 binding: raw.st_bind().0,
                 kind: raw.st_type().0,
                 visibility: raw.st_visibility().0,
@@ -188,18 +192,31 @@ impl<'a> Reader<'a> {
     fn relocations(&self, raw: &SectionHeader64<LE>, sections: &mut [Section<'a>]) -> Result<(), ReadError> {
         let id = self.section_id(raw.info_link(LE)).ok_or_else(|| damaged("relocations apply to no section"))?;
         let Section { data, relocations, .. } = &mut sections[id as usize];
+        let earlier = relocations.len();
+        self.read_relocations(raw, self.symbols.len(), relocations)?;
+        if raw.sh_type(LE).0 == SHT_REL {
+            relocations[earlier..].iter_mut().for_each(|relocation| load_addend(data.bytes(), relocation));
+        }
+        Ok(())
+    }
+
+    /// Appends the entries of a REL or RELA table whose symbol table has this many entries.
+    pub fn read_relocations(
+        &self,
+        raw: &SectionHeader64<LE>,
+        symbol_count: usize,
+        relocations: &mut Vec<Relocation>,
+    ) -> Result<(), ReadError> {
         let explicit = raw.rela(LE, self.file)?.unwrap_or((&[], SectionIndex(0))).0;
         let implicit = raw.rel(LE, self.file)?.unwrap_or((&[], SectionIndex(0))).0;
         relocations.reserve(explicit.len() + implicit.len());
-        for entry in explicit {
-            let (offset, kind) = (entry.r_offset.get(LE), entry.r_type(LE, false).0);
-            let symbol = self.symbol_id(entry.r_sym(LE, false))?;
-            relocations.push(Relocation { offset, kind, symbol, addend: entry.r_addend.get(LE) });
-        }
-        for entry in implicit {
-            let (offset, kind) = (entry.r_offset.get(LE), entry.r_type(LE).0);
-            let symbol = self.symbol_id(entry.r_sym(LE))?;
-            relocations.push(Relocation { offset, kind, symbol, addend: stored_addend(data.bytes(), offset, kind) });
+        for entry in explicit.iter().copied().chain(implicit.iter().map(|&entry| entry.into())) {
+            relocations.push(Relocation {
+                offset: entry.r_offset.get(LE),
+                kind: entry.r_type(LE, false).0,
+                symbol: symbol_id(entry.r_sym(LE, false), symbol_count)?,
+                addend: entry.r_addend.get(LE),
+            });
         }
         Ok(())
     }
@@ -208,17 +225,27 @@ impl<'a> Reader<'a> {
         let Some((flags, members)) = raw.group(LE, self.file)? else { return Ok(None) };
         let members = members.iter().filter_map(|index| self.section_id(SectionIndex(index.get(LE) as usize)));
         Ok(Some(Group {
-            signature: self.symbol_id(raw.sh_info(LE))?.ok_or_else(|| damaged("a group has no signature"))?,
+            signature: symbol_id(raw.sh_info(LE), self.symbols.len())?
+                .ok_or_else(|| damaged("a group has no signature"))?,
             comdat: flags.0 & object::elf::GRP_COMDAT.0 != 0,
             members: members.collect(),
         }))
     }
 }
 
-fn stored_addend(section: &[u8], offset: u64, kind: u32) -> i64 {
-    match section[elf::field(section.len(), offset, kind).unwrap_or_default()] {
+fn symbol_id(index: u32, symbol_count: usize) -> Result<Option<SymbolId>, ReadError> {
+    if index != 0 && index as usize >= symbol_count {
+        return Err(ReadError::Damaged(format!("there is no symbol number {index}")));
+    }
+    Ok(index.checked_sub(1))
+}
+
+/// Takes a REL entry's addend from the field that it fills.
+pub fn load_addend(section: &[u8], relocation: &mut Relocation) {
+    let field = elf::field(section.len(), relocation.offset, relocation.kind).unwrap_or_default();
+    relocation.addend = match section[field] {
         [a, b] => i64::from(i16::from_le_bytes([a, b])) * 4 + 4,
         [a, b, c, d] => i32::from_le_bytes([a, b, c, d]).into(),
         ref field => field.try_into().map_or(0, i64::from_le_bytes),
-    }
+    };
 }
