@@ -4,6 +4,7 @@ pub mod abi;
 mod elf;
 mod header;
 mod image;
+mod link;
 mod model;
 mod note;
 mod read;
@@ -11,6 +12,7 @@ mod write;
 
 pub use header::Os;
 pub use image::Image;
+pub use link::{BuildId, Input, LinkError, LinkErrors, LinkOptions, ReferenceProblem, Strip, link};
 pub use model::{Group, Header, Object, Relocation, Section, SectionData, SectionId, Symbol, SymbolId, SymbolPlace};
 pub use note::Note;
 pub use read::ReadError;
