@@ -178,10 +178,11 @@ impl Planner {
                 end = end.next_multiple_of(PAGE_SIZE) + end % PAGE_SIZE;
             }
             for Placed { header, is_padding, .. } in &mut self.sections[load.positions()] {
+                header.address = place(&mut end, header.size, header.alignment);
                 if *is_padding {
+                    // The next segment starts on a new page anyway, so `end` stays.
                     header.size = end.next_multiple_of(PAGE_SIZE) - end;
                 }
-                header.address = place(&mut end, header.size, header.alignment);
             }
         }
         let sections = &self.sections;
