@@ -15,6 +15,7 @@ pub struct Bundle<'a> {
     pub(crate) data: Cow<'a, [u8]>,
     pub(crate) entries: Vec<(String, Range<usize>)>,
     pub(crate) member: Option<String>,
+    pub(crate) file_range: Range<usize>,
 }
 
 /// One target's part of a bundle.
@@ -55,6 +56,16 @@ impl<'a> Bundle<'a> {
         self.member.as_deref()
     }
 
+    /// Where it lies in the file that was searched. For a bare code object, or entries that are sections of a host
+    /// object, that is the whole file or archive member.
+    pub fn file_range(&self) -> Range<usize> {
+        self.file_range.clone()
+    }
+
+    pub(crate) fn new(data: Cow<'a, [u8]>, entries: Vec<(String, Range<usize>)>) -> Bundle<'a> {
+        Bundle { data, entries, member: None, file_range: 0..0 }
+    }
+
     /// Reads the bundle at the start of `data`, and tells where it ends.
     pub(crate) fn parse(data: Cow<'a, [u8]>) -> Result<(Bundle<'a>, usize), Error> {
         let mut table = data.strip_prefix(MAGIC).ok_or_else(|| Error::damaged("expected an offload bundle"))?;
@@ -71,7 +82,7 @@ impl<'a> Bundle<'a> {
             entries.push((id, range));
         }
         end = end.max(data.len() - table.len());
-        Ok((Bundle { data, entries, member: None }, end))
+        Ok((Bundle::new(data, entries), end))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Finding the bundles in a file.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection};
@@ -23,14 +24,17 @@ pub fn find(file: &[u8]) -> impl Iterator<Item = Result<Bundle<'_>, Error>> {
     places.reverse();
     std::iter::from_fn(move || {
         let Some((member, place)) = places.pop() else { return failure.take().map(Err) };
-        let bundle = match place {
-            Place::Whole(bundle) => Ok(bundle),
-            Place::Series(bytes) => first_of_series(bytes).map(|(bundle, rest)| {
-                places.extend(Place::series(rest).map(|place| (member.clone(), place)));
-                bundle
+        let found = match place {
+            Place::Whole(bytes, entries) => Ok((Bundle::new(Cow::Borrowed(bytes), entries), bytes)),
+            Place::Series(bytes) => first_of_series(bytes).map(|(bundle, end)| {
+                places.extend(Place::series(&bytes[end..]).map(|place| (member.clone(), place)));
+                (bundle, &bytes[..end])
             }),
         };
-        Some(bundle.map(|bundle| Bundle { member, ..bundle }).inspect_err(|_| places.clear()))
+        Some(found.inspect_err(|_| places.clear()).map(|(bundle, bytes)| {
+            let start = bytes.as_ptr().addr() - file.as_ptr().addr();
+            Bundle { member, file_range: start..start + bytes.len(), ..bundle }
+        }))
     })
 }
 
@@ -59,7 +63,8 @@ pub fn archive_members(file: &[u8]) -> Result<Option<Vec<ArchiveMember<'_>>>, Er
 }
 
 enum Place<'a> {
-    Whole(Bundle<'a>),
+    /// A file, and the entries in it.
+    Whole(&'a [u8], Vec<(String, Range<usize>)>),
     /// Bundles one after another, with zeros between them.
     Series(&'a [u8]),
 }
@@ -86,12 +91,11 @@ fn places(file: &[u8]) -> Result<Vec<(Option<String>, Place<'_>)>, Error> {
 
 /// `None` if the format is unknown.
 fn places_in_one_file(file: &[u8]) -> Result<Option<Vec<Place<'_>>>, Error> {
-    let whole = |entries| Place::Whole(Bundle { data: Cow::Borrowed(file), entries, member: None });
     if file.starts_with(bundle::MAGIC) || file.starts_with(compressed::MAGIC) {
         return Ok(Some(vec![Place::Series(file)]));
     }
     if (Entry { id: "", data: file }).is_code_object() {
-        return Ok(Some(vec![whole(vec![(String::new(), 0..file.len())])]));
+        return Ok(Some(vec![Place::Whole(file, vec![(String::new(), 0..file.len())])]));
     }
     let host = match object::File::parse(file) {
         Ok(host) => host,
@@ -110,16 +114,15 @@ fn places_in_one_file(file: &[u8]) -> Result<Option<Vec<Place<'_>>>, Error> {
             entries.push((String::from_utf8_lossy(id).into_owned(), start..start + size));
         }
     }
-    places.extend((!entries.is_empty()).then(|| whole(entries)));
+    places.extend((!entries.is_empty()).then_some(Place::Whole(file, entries)));
     Ok(Some(places))
 }
 
-fn first_of_series(bytes: &[u8]) -> Result<(Bundle<'_>, &[u8]), Error> {
-    let (bundle, end) = if bytes.starts_with(compressed::MAGIC) {
-        let (plain, end) = compressed::decompress(bytes)?;
-        (Bundle::parse(Cow::Owned(plain))?.0, end)
-    } else {
-        Bundle::parse(Cow::Borrowed(bytes))?
-    };
-    Ok((bundle, &bytes[end..]))
+/// The bundle at the start of these bytes, and where it ends.
+fn first_of_series(bytes: &[u8]) -> Result<(Bundle<'_>, usize), Error> {
+    if !bytes.starts_with(compressed::MAGIC) {
+        return Bundle::parse(Cow::Borrowed(bytes));
+    }
+    let (plain, end) = compressed::decompress(bytes)?;
+    Ok((Bundle::parse(Cow::Owned(plain))?.0, end))
 }

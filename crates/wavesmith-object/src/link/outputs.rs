@@ -8,6 +8,7 @@ use super::merge::{Pool, place};
 use super::program::{Home, InputSection, Program, SectionIndex};
 use crate::abi::*;
 use crate::elf::SectionHeader;
+use crate::{Symbol, SymbolPlace};
 
 /// A section named `PREFIX.anything` goes into the first of these that fits.
 #[rustfmt::skip]
@@ -99,6 +100,7 @@ pub fn output_name(name: &[u8]) -> &[u8] {
 /// The output sections that come from the inputs, with their sizes, in order of first appearance.
 pub fn gather<'a>(program: &mut Program<'a>) -> Result<Vec<Output<'a>>, LinkError> {
     let mut gatherer = Gatherer { outputs: Vec::with_capacity(16), by_name: HashMap::with_capacity(14) };
+    gatherer.add_common_symbols(program);
     let mut frame_sections = Vec::new();
     for (index, input) in program.sections.iter_mut().enumerate().filter(|(_, input)| input.live) {
         let section = input.section;
@@ -110,7 +112,6 @@ pub fn gather<'a>(program: &mut Program<'a>) -> Result<Vec<Output<'a>>, LinkErro
         gatherer.outputs[input.output].add(index, input);
     }
     gatherer.pack(program);
-    gatherer.add_common_symbols(program);
     gatherer.add_signature();
     if !frame_sections.is_empty() {
         gatherer.add_frames(program, frame_sections)?;
@@ -150,7 +151,10 @@ impl<'a> Gatherer<'a> {
     }
 
     fn add_common_symbols(&mut self, program: &mut Program<'a>) {
-        for &index in program.loaded.iter().flat_map(|&file| program.files[file].globals.iter().flatten()) {
+        let is_common = |symbol: &Symbol<'_>| symbol.place == SymbolPlace::Common;
+        let files = program.loaded.iter().map(|&file| &program.files[file]);
+        let files = files.filter(|file| file.input.object.symbols.iter().any(is_common));
+        for &index in files.flat_map(|file| file.globals.iter().flatten()) {
             let global = &mut program.globals[index as usize];
             let Home::Common(alignment) = global.home else { continue };
             global.home = if global.used {

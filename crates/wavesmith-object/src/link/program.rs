@@ -136,7 +136,7 @@ impl Global<'_> {
 
     /// Whether the loader sees it.
     pub fn is_exported(&self) -> bool {
-        self.used && matches!(self.visibility, STV_DEFAULT | STV_PROTECTED)
+        self.used && (self.visibility == STV_DEFAULT || self.visibility == STV_PROTECTED && self.is_defined())
     }
 }
 

@@ -61,7 +61,7 @@ impl Relocator<'_, '_> {
         let address = outputs[input.output].header.address.wrapping_add(offset);
         let value = match action {
             Action::Nothing => return Ok(()),
-            Action::Absolute if describes_nothing(input, referent) => tombstone(&input.section.name),
+            Action::Absolute if self.describes_nothing(input, referent, addend) => tombstone(&input.section.name),
             Action::Absolute => self.value(referent, addend)?,
             Action::Relative => self.value(referent, addend)?.wrapping_sub(address),
             Action::ThroughGot => {
@@ -80,6 +80,15 @@ impl Relocator<'_, '_> {
         let field = elf::field(output.len(), offset, kind).ok_or(ReferenceProblem::OutsideSection)?;
         elf::store(&mut output[field], field_value(kind, value as i64)? as u64);
         Ok(())
+    }
+
+    /// Whether this is debug information about something that is not in the output.
+    fn describes_nothing(&self, input: &InputSection<'_>, referent: Referent<'_>, addend: i64) -> bool {
+        let is_missing = match referent.home {
+            Home::Undefined | Home::Discarded => true,
+            _ => self.linked.program.options.gc_sections && self.value(referent, addend).is_err(),
+        };
+        is_missing && input.section.name.starts_with(b".debug")
     }
 
     fn value(&self, referent: Referent<'_>, addend: i64) -> Result<u64, ReferenceProblem> {
@@ -125,11 +134,6 @@ impl Relocator<'_, '_> {
             }
         }
     }
-}
-
-/// Whether this is debug information about something that is not in the output.
-fn describes_nothing(input: &InputSection<'_>, referent: Referent<'_>) -> bool {
-    matches!(referent.home, Home::Undefined | Home::Discarded) && input.section.name.starts_with(b".debug")
 }
 
 fn tombstone(section: &[u8]) -> u64 {

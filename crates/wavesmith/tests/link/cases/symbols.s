@@ -15,7 +15,6 @@ first:
   s_add_u32 s0, s0, missing_hidden@gotpcrel32@lo+4
   s_add_u32 s0, s0, missing_hidden@rel32@lo+4
   s_add_u32 s0, s0, constant@gotpcrel
-  s_mov_b32 s0, constant
   s_branch 0
 .reloc .-4, R_AMDGPU_REL16, second
 .size first, .-first

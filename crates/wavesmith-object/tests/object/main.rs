@@ -1,0 +1,6 @@
+//! Tests of ELF files and linking, on objects that are built in memory.
+
+mod elf;
+mod errors;
+mod linking;
+mod sample;
