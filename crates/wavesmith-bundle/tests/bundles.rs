@@ -52,7 +52,7 @@ fn host_object(sections: &[(&str, &[u8])]) -> Vec<u8> {
 fn archive(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut file = b"!<arch>\n".to_vec();
     for (name, data) in members {
-        write!(file, "{:48}{:<10}`\n", format!("{name}/"), data.len()).unwrap();
+        writeln!(file, "{:48}{:<10}`", format!("{name}/"), data.len()).unwrap();
         file.extend_from_slice(data);
         file.resize(file.len().next_multiple_of(2), b'\n');
     }
