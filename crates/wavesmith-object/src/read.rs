@@ -171,7 +171,7 @@ impl<'a> Reader<'a> {
                 _ => match table.symbol_section(LE, raw, index)? {
                     // A symbol may name one of the file's own tables, as a group's signature does.
                     Some(home) if home.0 < self.ids.len() => {
-                        self.section_id(home).map_or(SymbolPlace::Absolute, SymbolPlace::Section)
+                        self.section_id(home).map_or(SymbolPlace::Undefined, SymbolPlace::Section)
                     }
                     _ => return Err(damaged("a symbol is in a section that does not exist")),
                 },

@@ -1,5 +1,7 @@
 //! Writing a relocatable ELF file.
 
+use hashbrown::HashMap;
+
 use crate::abi::*;
 use crate::elf::{self, FileBuilder, SectionHeader, SymbolTable};
 use crate::{Group, Object, Relocation, Section, SymbolPlace};
@@ -103,10 +105,13 @@ impl<'a> Writer<'a> {
 
     fn finish(mut self) -> Vec<u8> {
         let mut table = SymbolTable::with_capacity(self.object.symbols.len());
+        let groups: HashMap<_, _> = self.object.groups.iter().map(|group| group.signature).zip(1..).collect();
         for local in [true, false] {
-            for symbol in self.object.symbols.iter().filter(|symbol| (symbol.binding == STB_LOCAL) == local) {
+            for (symbol, id) in self.object.symbols.iter().zip(0..).filter(|(s, _)| (s.binding == STB_LOCAL) == local) {
                 let place = match symbol.place {
                     SymbolPlace::Section(id) => SymbolPlace::Section(self.section_indices[id as usize]),
+                    // A signature that names nothing else stands for its group.
+                    SymbolPlace::Undefined if local && groups.contains_key(&id) => SymbolPlace::Section(groups[&id]),
                     special => special,
                 };
                 table.push(
