@@ -1,8 +1,228 @@
 //! `wavesmith asm`.
 
-#[derive(clap::Args)]
-pub struct Arguments {}
+mod batch;
+mod includes;
+pub mod report;
 
-pub fn run(_arguments: Arguments) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("`asm` is not built yet")
+use std::borrow::Cow;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use clap::builder::PossibleValuesParser;
+use wavesmith_asm::{CHECKS, Diagnostic, Options, Severity};
+use wavesmith_isa::{Cursor, Number};
+use wavesmith_object::Object;
+use wavesmith_object::abi::SHF_EXECINSTR;
+use wavesmith_target::{Target, WaveSize};
+
+use crate::files;
+pub use includes::{SearchPath, dependency_rule};
+use report::MessageFormat;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Source files, or `-` for standard input
+    #[arg(required = true, value_name = "FILE")]
+    inputs: Vec<PathBuf>,
+    /// The output, or `-` for standard output [default: the source's name with .hsaco, .o or .bin]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Assemble each source into this folder, on all cores
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "dependency_file"])]
+    out_dir: Option<PathBuf>,
+    /// How many sources to assemble at once [default: one for each core]
+    #[arg(short, long, value_name = "N", requires = "out_dir")]
+    jobs: Option<NonZero<usize>>,
+    /// Stop at a relocatable object
+    #[arg(short = 'c')]
+    relocatable: bool,
+    /// Write only the bytes of the code
+    #[arg(long, conflicts_with = "relocatable")]
+    raw: bool,
+    /// Describe the source in DWARF, for debuggers
+    #[arg(short = 'g')]
+    debug: bool,
+    /// -MD lists the files that were read, as a rule for Make, in the output's name with .d
+    #[arg(short = 'M', value_name = "D", value_parser = ["D"], hide_possible_values = true)]
+    dependencies: Option<String>,
+    /// Write that list to this file
+    #[arg(long = "depfile", value_name = "FILE")]
+    dependency_file: Option<PathBuf>,
+    #[command(flatten)]
+    source: SourceArguments,
+}
+
+/// How to read source, for each command that does.
+#[derive(clap::Args)]
+pub struct SourceArguments {
+    /// The processor, such as gfx942 or gfx90a:xnack- [default: from .amdgcn_target]
+    #[arg(long, value_name = "TARGET")]
+    pub mcpu: Option<String>,
+    /// Lanes in a wave [default: 32 from GFX10 on]
+    #[arg(long, value_name = "32|64", value_parser = parse_wave_size)]
+    wave_size: Option<WaveSize>,
+    /// The code object version, unless the source sets one [default: 6]
+    #[arg(long, value_name = "4|5|6", value_parser = clap::value_parser!(u8).range(4..=6))]
+    code_object_version: Option<u8>,
+    /// A folder to search for .include and .incbin
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// Set a symbol before the first line
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_definition)]
+    defsym: Vec<(String, i64)>,
+    /// Turn off one check
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = PossibleValuesParser::new(CHECKS))]
+    pub allow: Vec<String>,
+    /// How to show errors
+    #[arg(long, value_name = "FORMAT", value_enum, default_value_t)]
+    pub message_format: MessageFormat,
+    /// Stop after this many errors in a file; 0 for no limit
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    error_limit: usize,
+}
+
+impl SourceArguments {
+    pub fn options(&self) -> anyhow::Result<Options> {
+        Ok(Options {
+            target: self.mcpu.as_deref().map(str::parse::<Target>).transpose()?,
+            wave_size: self.wave_size,
+            code_object_version: self.code_object_version,
+            definitions: self.defsym.clone(),
+            allowed: self.allow.clone(),
+            error_limit: Some(self.error_limit).filter(|&limit| limit > 0),
+            ..Options::default()
+        })
+    }
+
+    pub fn search_path(&self) -> SearchPath {
+        SearchPath { directories: self.include.clone() }
+    }
+}
+
+impl Arguments {
+    fn extension(&self) -> &'static str {
+        match (self.relocatable, self.raw) {
+            (true, _) => "o",
+            (_, true) => "bin",
+            _ => "hsaco",
+        }
+    }
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let options = Options {
+        standalone: !arguments.relocatable,
+        debug_directory: arguments
+            .debug
+            .then(std::env::current_dir)
+            .transpose()?
+            .map(|path| path.display().to_string()),
+        ..arguments.source.options()?
+    };
+    let job = Job { arguments: &arguments, options };
+    match (&arguments.inputs[..], &arguments.out_dir) {
+        (_, Some(folder)) => batch::run(&job, folder),
+        ([input], None) => {
+            let output = arguments.output.clone().map_or_else(|| output_name(input, arguments.extension()), Ok)?;
+            Ok(arguments.source.message_format.show(&job.assemble(input, &output)))
+        }
+        _ => bail!("several sources need --out-dir; to join them, assemble each with -c and link with `wavesmith ld`"),
+    }
+}
+
+/// What is the same for each source.
+struct Job<'a> {
+    arguments: &'a Arguments,
+    options: Options,
+}
+
+impl Job<'_> {
+    /// Gives all that there is to say. Without an error among it, the output has been written.
+    fn assemble(&self, input: &Path, output: &Path) -> Vec<Diagnostic> {
+        let mut diagnostics = Vec::new();
+        if let Err(error) = self.write_output(input, output, &mut diagnostics) {
+            diagnostics.push(Diagnostic::new(Severity::Error, format!("{error:#}")));
+        }
+        diagnostics
+    }
+
+    fn write_output(&self, input: &Path, output: &Path, diagnostics: &mut Vec<Diagnostic>) -> anyhow::Result<()> {
+        let Arguments { relocatable, raw, dependencies, dependency_file, source, .. } = self.arguments;
+        let (name, text) = (input_name(input), files::read(input)?);
+        if text.starts_with(b"\x7fELF") {
+            bail!("{name} is an object, not source; `wavesmith disasm` turns it into source");
+        }
+        let assembly = wavesmith_asm::assemble(&name, &text, &self.options, &mut source.search_path());
+        *diagnostics = assembly.diagnostics;
+        report::printed(&assembly.printed, output)?;
+        let Some(object) = assembly.object else { return Ok(()) };
+        let bytes = match (relocatable, raw) {
+            (true, _) => object.to_elf().into(),
+            (_, true) => raw_code(&object).with_context(|| format!("{name} cannot be written as raw bytes"))?,
+            _ => object.link().with_context(|| format!("cannot link {name}"))?.into(),
+        };
+        refuse_overwriting(output, assembly.files_read.iter().map(Path::new).chain([input]))?;
+        files::write(output, &bytes)?;
+        match dependency_file.clone().or(dependencies.as_ref().map(|_| output.with_extension("d"))) {
+            Some(path) => files::write(&path, dependency_rule(output, input, &assembly.files_read).as_bytes()),
+            None => Ok(()),
+        }
+    }
+}
+
+fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
+    if let Ok(output) = output.canonicalize()
+        && output.is_file()
+        && let Some(input) = inputs.find(|input| input.canonicalize().is_ok_and(|input| input == output))
+    {
+        bail!("the output would replace the source {}; choose another name with -o", input.display());
+    }
+    Ok(())
+}
+
+/// The one section of code, which must need nothing from a linker.
+fn raw_code<'a>(object: &'a Object<'_>) -> anyhow::Result<Cow<'a, [u8]>> {
+    let mut code =
+        object.sections.iter().filter(|section| section.flags & SHF_EXECINSTR != 0 && section.data.size() > 0);
+    let Some(section) = code.next() else { return Ok(Cow::Borrowed(&[])) };
+    if let Some(second) = code.next() {
+        bail!("both {} and {} hold code", section.name.escape_ascii(), second.name.escape_ascii());
+    }
+    if let Some(relocation) = section.relocations.first() {
+        bail!("the code at offset {:#x} needs an address that only linking gives", relocation.offset);
+    }
+    Ok(section.data.bytes().into())
+}
+
+fn output_name(input: &Path, extension: &str) -> anyhow::Result<PathBuf> {
+    let name = input.file_name().filter(|&name| name != "-");
+    Ok(Path::new(name.with_context(|| format!("name the output for {} with -o", input_name(input)))?)
+        .with_extension(extension))
+}
+
+/// How messages name an input.
+pub fn input_name(path: &Path) -> String {
+    if path == Path::new("-") { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// Reads `name=value`.
+pub fn parse_definition(definition: &str) -> anyhow::Result<(String, i64)> {
+    if let Some((name, value)) = definition.split_once('=').filter(|(name, _)| !name.is_empty()) {
+        let mut cursor = Cursor::new(value.as_bytes(), 0);
+        let is_negative = cursor.eat(b'-');
+        if let (Ok(Number::Integer(number)), []) = (cursor.number(), cursor.rest()) {
+            return Ok((name.to_owned(), if is_negative { number.wrapping_neg() } else { number }));
+        }
+    }
+    bail!("expected a name, `=` and an integer, such as `size=0x40`, and found `{definition}`")
+}
+
+fn parse_wave_size(lanes: &str) -> anyhow::Result<WaveSize> {
+    match lanes {
+        "32" => Ok(WaveSize::Wave32),
+        "64" => Ok(WaveSize::Wave64),
+        _ => bail!("a wave has 32 or 64 lanes"),
+    }
 }

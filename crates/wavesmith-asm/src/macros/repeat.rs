@@ -1,0 +1,91 @@
+//! `.rept`, `.irp` and `.irpc`.
+
+use wavesmith_isa::{Cursor, Span};
+
+use super::Block;
+use super::arguments::Arguments;
+use super::template::{Body, Counters, Template};
+use crate::Result;
+use crate::assembler::{Assembler, Flow};
+use crate::limits::EXPANSION_OVERHEAD;
+use crate::source::Reason;
+use crate::syntax::Syntax;
+
+impl Assembler<'_> {
+    pub fn repeat(&mut self, cursor: &mut Cursor<'_>, at: &Span) -> Result {
+        let count =
+            self.constant_in(cursor, "the count", 0, i64::MAX).and_then(|count| cursor.expect_end().map(|()| count));
+        let body = Block::REPETITION.body(cursor, at)?;
+        let count = count? as u64;
+        // Paying for every round first refuses an endless repetition at once.
+        self.spend(count.saturating_mul(body.len() as u64 + EXPANSION_OVERHEAD), at)?;
+        let text = &cursor.text()[..body.end];
+        if memchr::memchr(b'\\', &text[body.start..]).is_some() {
+            return self.repeat_with(text, body, None, count, |_, _| {}, at);
+        }
+        self.expanding(at, |assembler| {
+            for _ in 0..count {
+                assembler.statements(text, body.start);
+                if assembler.flow != Flow::Continue {
+                    break;
+                }
+                assembler.spend(0, at)?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn repeat_for_arguments(&mut self, cursor: &mut Cursor<'_>, at: &Span) -> Result {
+        let heading = variable(cursor).and_then(|name| Ok((name, self.argument_list(cursor)?)));
+        let body = Block::REPETITION.body(cursor, at)?;
+        let (name, values) = heading?;
+        let bind = |round, arguments: &mut Arguments| arguments.set_only(values.get(round));
+        self.repeat_with(cursor.text(), body, Some(name), values.len() as u64, bind, at)
+    }
+
+    pub fn repeat_for_characters(&mut self, cursor: &mut Cursor<'_>, at: &Span) -> Result {
+        let heading = variable(cursor).and_then(|name| Ok((name, self.argument_list(cursor)?)));
+        let body = Block::REPETITION.body(cursor, at)?;
+        let (name, values) = heading?;
+        let characters: Vec<u8> = (0..values.len()).flat_map(|index| values.get(index)).copied().collect();
+        let bind = |round, arguments: &mut Arguments| arguments.set_only(&characters[round..=round]);
+        self.repeat_with(cursor.text(), body, Some(name), characters.len() as u64, bind, at)
+    }
+
+    /// Assembles a body `count` times, with what `bind` gives each round for the variable.
+    fn repeat_with(
+        &mut self,
+        text: &[u8],
+        body: Span,
+        variable: Option<&[u8]>,
+        count: u64,
+        bind: impl Fn(usize, &mut Arguments),
+        at: &Span,
+    ) -> Result {
+        let body = Body::new(text, body, self.sources.current_marks());
+        let template = Template::new(&body, variable.as_slice(), self.macros.alternate, variable.is_some());
+        let (mut arguments, all_macros) = (Arguments::default(), self.macros.calls);
+        self.expanding(at, |assembler| {
+            for round in 0..count {
+                bind(round as usize, &mut arguments);
+                let counters = Counters { all_macros, this_body: round };
+                let text = assembler.instantiate(&template, &body, &arguments, counters, Reason::Repetition, at)?;
+                assembler.read_instance(text);
+                if assembler.flow != Flow::Continue {
+                    break;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+fn variable<'a>(cursor: &mut Cursor<'a>) -> Result<&'a [u8]> {
+    cursor.skip_space();
+    let name = cursor.name();
+    if name.is_empty() {
+        return Err(cursor.expected("the name of a variable"));
+    }
+    cursor.expect(b',')?;
+    Ok(name)
+}

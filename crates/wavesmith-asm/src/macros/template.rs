@@ -1,0 +1,161 @@
+//! A body, split at the places where something is put in.
+
+use std::ops::Range;
+
+use wavesmith_isa::Span;
+
+use super::arguments::Arguments;
+use crate::limits::EXPANSION_OVERHEAD;
+use crate::source::{Mark, covering};
+
+/// The text between an opening and a closing directive, and where its parts were written.
+pub struct Body {
+    text: Box<[u8]>,
+    marks: Vec<Mark>,
+}
+
+impl Body {
+    /// Copies a span out of a text that has these marks.
+    pub fn new(text: &[u8], span: Span, marks: &[Mark]) -> Body {
+        let (start, inside) = (span.start as u32, &marks[covering(marks, span.start)..=covering(marks, span.end)]);
+        let marks =
+            inside.iter().map(|mark| mark.from(mark.at.max(start))).map(|mark| Mark { at: mark.at - start, ..mark });
+        Body { text: text[span].into(), marks: marks.collect() }
+    }
+}
+
+/// The numbers for `\@` and `\+`.
+#[derive(Clone, Copy)]
+pub struct Counters {
+    pub all_macros: u64,
+    pub this_body: u64,
+}
+
+#[derive(Clone, PartialEq)]
+enum Content {
+    Text(Span),
+    Argument(usize),
+    AllMacros,
+    ThisBody,
+    /// `\()`, which only ends a name.
+    Nothing,
+}
+
+struct Piece {
+    content: Content,
+    mark: Mark,
+}
+
+pub struct Template {
+    pieces: Vec<Piece>,
+}
+
+impl Template {
+    /// `counts_macros` says whether `\@` means something here.
+    pub fn new(body: &Body, parameters: &[&[u8]], alternate: bool, counts_macros: bool) -> Template {
+        let mut holes = escaped_holes(&body.text, parameters, alternate);
+        holes.retain(|(_, content)| counts_macros || *content != Content::AllMacros);
+        if alternate {
+            holes.extend(bare_holes(&body.text, parameters, &holes));
+            holes.sort_by_key(|(span, _)| span.start);
+        }
+        let (mut template, mut copied) = (Template { pieces: Vec::with_capacity(2 * holes.len() + 1) }, 0);
+        for (span, content) in holes {
+            template.push_text(body, copied..span.start);
+            let mark = body.marks[covering(&body.marks, span.start)].from(span.start as u32);
+            let replaced = if mark.replaced == 0 { span.len() as u32 } else { mark.replaced };
+            template.pieces.push(Piece { content, mark: Mark { replaced, ..mark } });
+            copied = span.end;
+        }
+        template.push_text(body, copied..body.text.len());
+        template
+    }
+
+    /// Adds one piece for each stretch of the span that was written in one place.
+    fn push_text(&mut self, body: &Body, span: Span) {
+        let within = covering(&body.marks, span.start)..covering(&body.marks, span.end) + 1;
+        self.pieces.extend(within.map(|index| {
+            let start = span.start.max(body.marks[index].at as usize);
+            let end = body.marks.get(index + 1).map_or(span.end, |next| span.end.min(next.at as usize));
+            Piece { content: Content::Text(start..end), mark: body.marks[index].from(start as u32) }
+        }));
+    }
+
+    /// What an expansion counts as. Each piece counts too, as it takes time and a mark even if it is empty.
+    pub fn size_with(&self, arguments: &Arguments) -> u64 {
+        const PIECE_OVERHEAD: usize = 4;
+        let size = |piece: &Piece| match &piece.content {
+            Content::Text(span) => span.len(),
+            Content::Argument(index) => arguments.get(*index).len(),
+            _ => 0,
+        };
+        EXPANSION_OVERHEAD + self.pieces.iter().map(|piece| (size(piece) + PIECE_OVERHEAD) as u64).sum::<u64>()
+    }
+
+    pub fn expand(
+        &self,
+        body: &Body,
+        arguments: &Arguments,
+        counters: Counters,
+        text: &mut Vec<u8>,
+        marks: &mut Vec<Mark>,
+    ) {
+        let mut digits = itoa::Buffer::new();
+        marks.extend(self.pieces.iter().map(|piece| {
+            let mark = Mark { at: text.len() as u32, ..piece.mark };
+            text.extend_from_slice(match &piece.content {
+                Content::Text(span) => &body.text[span.clone()],
+                Content::Argument(index) => arguments.get(*index),
+                Content::AllMacros => digits.format(counters.all_macros).as_bytes(),
+                Content::ThisBody => digits.format(counters.this_body).as_bytes(),
+                Content::Nothing => &[],
+            });
+            mark
+        }));
+    }
+}
+
+fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')
+}
+
+fn name_at(text: &[u8], start: usize) -> Span {
+    start..start + text[start..].iter().take_while(|&&byte| is_in_name(byte)).count()
+}
+
+/// With `.altmacro`, an `&` after a parameter joins it to what follows.
+fn with_joiner(text: &[u8], span: Span) -> Span {
+    span.start..span.end + usize::from(text.get(span.end) == Some(&b'&'))
+}
+
+/// The places that start with a backslash.
+fn escaped_holes(text: &[u8], parameters: &[&[u8]], alternate: bool) -> Vec<(Range<usize>, Content)> {
+    let hole = |at: usize| match text[at + 1..] {
+        [b'@', ..] => Some((at..at + 2, Content::AllMacros)),
+        [b'+', ..] => Some((at..at + 2, Content::ThisBody)),
+        [b'(', b')', ..] => Some((at..at + 3, Content::Nothing)),
+        _ => {
+            let name = name_at(text, at + 1);
+            let index = parameters.iter().position(|&parameter| parameter == &text[name.clone()])?;
+            Some((if alternate { with_joiner(text, at..name.end) } else { at..name.end }, Content::Argument(index)))
+        }
+    };
+    memchr::memchr_iter(b'\\', text).filter_map(hole).collect()
+}
+
+/// The places where `.altmacro` replaces a parameter's bare name. A parameter that the body writes with a backslash
+/// has none, so that `vmcnt(\vmcnt)` keeps its first word.
+fn bare_holes(text: &[u8], parameters: &[&[u8]], escaped: &[(Span, Content)]) -> Vec<(Span, Content)> {
+    let mut is_bare = vec![true; parameters.len()];
+    for (_, content) in escaped {
+        if let Content::Argument(index) = content {
+            is_bare[*index] = false;
+        }
+    }
+    let starts = (0..text.len()).filter(|&at| is_in_name(text[at]) && (at == 0 || !is_in_name(text[at - 1])));
+    let hole = |name: Span| {
+        let index = parameters.iter().position(|&parameter| parameter == &text[name.clone()])?;
+        is_bare[index].then(|| (with_joiner(text, name), Content::Argument(index)))
+    };
+    if is_bare.contains(&true) { starts.map(|at| name_at(text, at)).filter_map(hole).collect() } else { Vec::new() }
+}

@@ -1,0 +1,181 @@
+//! The statement loop: labels, assignments, macro calls, directives and instructions.
+
+use wavesmith_isa::{Cursor, Error, Family, Fixup, FixupKind, Number, Parsed, Span, Value, starts_name};
+use wavesmith_target::Generation;
+
+use crate::assembler::{Assembler, Flow};
+use crate::expression::Node;
+use crate::fixups::{Field, FieldKind};
+use crate::layout::GapKind;
+use crate::report::{nearest, suggest};
+use crate::symbols::{Definition, SymbolId};
+use crate::syntax::Syntax;
+use crate::{Result, Statement, amdgpu, dwarf};
+
+impl Assembler<'_> {
+    /// Assembles `text` from `start` to its end. After an error, it goes on with the next line.
+    pub fn statements(&mut self, text: &[u8], start: usize) {
+        let mut cursor = Cursor::new(text, start);
+        let outer_conditions = std::mem::replace(&mut self.outer_conditions, self.conditions.len());
+        while cursor.position() < text.len() && self.flow == Flow::Continue {
+            let line = cursor;
+            if let Err(error) = self.line(&mut cursor) {
+                self.recover(error, line, &mut cursor);
+            } else if cursor.peek() == b'\n' {
+                cursor.advance(1);
+            } else {
+                cursor.advance(memchr::memchr(b'\n', cursor.rest()).unwrap_or(text.len()) + 1);
+            }
+        }
+        if self.conditions.len() > self.outer_conditions && self.flow == Flow::Continue {
+            self.report_open_conditions(&cursor);
+        }
+        self.conditions.truncate(self.outer_conditions);
+        self.outer_conditions = outer_conditions;
+    }
+
+    #[cold]
+    fn recover(&mut self, error: Error, mut line: Cursor<'_>, cursor: &mut Cursor<'_>) {
+        self.report_statement(error, cursor);
+        line.next_line();
+        // A block has been taken up to its last line. Otherwise the cursor may be inside a string.
+        if cursor.position() < line.position() { cursor.seek(line.position()) } else { cursor.next_line() }
+    }
+
+    /// Takes the labels and the statement of one line, up to its comment.
+    #[inline]
+    fn line(&mut self, cursor: &mut Cursor<'_>) -> Result {
+        loop {
+            let first = cursor.skip_space();
+            let start = cursor.position();
+            let unusual;
+            let name = if starts_name(first) {
+                cursor.word()
+            } else if first == b'#' || cursor.at_statement_end() {
+                return Ok(());
+            } else if first.is_ascii_digit() {
+                self.numbered_label(cursor)?;
+                continue;
+            } else if first == b'\x0c' {
+                cursor.advance(1);
+                continue;
+            } else if matches!(first, b'"' | b'$' | b'@') {
+                unusual = cursor.symbol_name()?;
+                &unusual
+            } else {
+                return Err(cursor.expected("an instruction, a directive or a label"));
+            };
+            let span = start..cursor.position();
+            match cursor.skip_space() {
+                b':' if name != b"." => {
+                    let id = self.symbols.intern(name);
+                    self.label(id, span, cursor);
+                }
+                b'=' if cursor.peek_at(1) != b'=' => return self.assignment(name, span, cursor),
+                _ => return self.operation(name, span, cursor),
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn numbered_label(&mut self, cursor: &mut Cursor<'_>) -> Result {
+        let mut line = *cursor;
+        let (Ok(Number::Integer(number)), b':') = (cursor.number(), cursor.skip_space()) else {
+            return Err(line.expected("an instruction, a directive or a label"));
+        };
+        let id = self.symbols.pass_numbered(number);
+        self.label(id, cursor.since(line.position()), cursor);
+        Ok(())
+    }
+
+    /// Defines a label, and takes the colon after it.
+    #[inline(never)]
+    fn label(&mut self, id: SymbolId, span: Span, cursor: &mut Cursor<'_>) {
+        cursor.advance(1);
+        self.define(id, Definition::Label(self.position()), span.clone());
+        amdgpu::label(self, id);
+        dwarf::label(self, id, &span);
+        self.announce(|| Statement::Label(&cursor.text()[span]));
+    }
+
+    #[inline(never)]
+    fn assignment(&mut self, name: &[u8], span: Span, cursor: &mut Cursor<'_>) -> Result {
+        cursor.advance(1);
+        let value = self.expression(cursor)?;
+        cursor.expect_end()?;
+        self.announce(|| Statement::Directive(&cursor.text()[cursor.since(span.start)]));
+        self.assign(name, value, span)
+    }
+
+    #[inline]
+    fn operation(&mut self, name: &[u8], span: Span, cursor: &mut Cursor<'_>) -> Result {
+        if name.first() == Some(&b'.') {
+            return self.directive(name, span, cursor);
+        }
+        match self.macros.find(name) {
+            Some(called) => self.call_macro(&called, span, cursor),
+            None => self.instruction(name, span, cursor),
+        }
+    }
+
+    #[inline]
+    pub fn announce<'s>(&mut self, statement: impl FnOnce() -> Statement<'s>) {
+        if let Some(listener) = &mut self.listener {
+            listener(statement());
+        }
+    }
+
+    /// Kept out of line, so that nested macros do not each hold its large frame.
+    #[inline(never)]
+    fn instruction(&mut self, name: &[u8], span: Span, cursor: &mut Cursor<'_>) -> Result {
+        let isa = self.require_isa(&span)?;
+        let Some(mnemonic) = isa.mnemonic(name) else {
+            let error = isa.unknown_mnemonic(name, span);
+            return Err(suggest(error, nearest(name, self.macros.names())));
+        };
+        let parsed = isa.parse(mnemonic, span.start, cursor, self)?;
+        cursor.expect_end()?;
+        let span = span.start..cursor.position();
+        if let Some(fixup) = &parsed.fixup {
+            self.await_operand(fixup)?;
+        }
+        amdgpu::instruction(self, &parsed, &span);
+        dwarf::instruction(self, &span);
+        if self.options.record_instructions {
+            let location = self.locate(cursor.since(span.start));
+            self.instructions.push((self.position(), location));
+        }
+        parsed.instruction.append_to(&mut self.sections.current().bytes);
+        if let Some(fixup) = &parsed.fixup {
+            self.guard_branch(&parsed, fixup);
+        }
+        let pending = || parsed.fixup.as_ref().map(|fixup| &cursor.text()[fixup.span.clone()]);
+        self.announce(|| Statement::Instruction { isa: &isa, parsed: &parsed, pending: pending() });
+        Ok(())
+    }
+
+    fn await_operand(&mut self, fixup: &Fixup) -> Result {
+        let is_name = matches!(self.expressions.node(fixup.expression), Node::Symbol(_) | Node::Variable(..));
+        if fixup.kind == FixupKind::Branch && !is_name {
+            let error = Error::new(fixup.span.clone(), "a branch target must be a label or a constant");
+            return Err(error.help("put a label at the target, or name this value with `.set`"));
+        }
+        let (position, location) = (self.position(), self.locate(fixup.span.clone()));
+        let kind = FieldKind::Instruction(fixup.clone());
+        self.fields.push(Field { position, value: Value::Deferred(fixup.expression), kind, location });
+        Ok(())
+    }
+
+    /// On GFX10.1, leaves room after a branch for the `s_nop` that one distance needs.
+    fn guard_branch(&mut self, parsed: &Parsed, fixup: &Fixup) {
+        let is_faulty = |target: &wavesmith_target::Target| {
+            target.generation() == Generation::Gfx10 && target.processor.version[1] == 1
+        };
+        if fixup.kind == FixupKind::Branch
+            && self.target().is_some_and(is_faulty)
+            && parsed.instruction.family() == Family::Control
+        {
+            self.emit_gap(GapKind::AfterBranch, Value::Deferred(fixup.expression), fixup.span.clone());
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! The symbol table, and the ways a symbol gets its value.
+
+use std::hash::BuildHasher;
+use std::ops::{Index, IndexMut};
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use wavesmith_isa::{Error, Span, Value};
+use wavesmith_object::SymbolPlace;
+use wavesmith_object::abi::{STT_NOTYPE, STV_DEFAULT};
+
+use crate::assembler::Assembler;
+use crate::expression::Node;
+use crate::section::Position;
+use crate::syntax::show;
+use crate::{Location, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SymbolId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Definition {
+    Undefined,
+    Label(Position),
+    /// From `.set` or `=`. A deferred value is a [`Node::Variable`].
+    Variable(Value),
+    /// Room that the linker or the loader finds: a common or an LDS symbol.
+    Allocated {
+        place: SymbolPlace,
+        alignment: u64,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    name: (u32, u32),
+    pub definition: Definition,
+    /// A variable's first value, which is what uses before its definition get.
+    pub first_value: Option<Value>,
+    /// Where it was defined, unless it is a constant.
+    pub location: Option<Location>,
+    /// An `STB_*` value. Without one, it is local if defined and global if not.
+    pub binding: Option<u8>,
+    /// An `STT_*` value.
+    pub kind: u8,
+    /// An `STV_*` value.
+    pub visibility: u8,
+    pub size: Option<Value>,
+    /// Whether the object lists it even if no relocation needs it.
+    pub listed: bool,
+    /// Whether `.set` must leave it alone.
+    pub fixed: bool,
+    pub weak_if_undefined: bool,
+}
+
+/// The two labels of one number that `1b` and `1f` mean.
+#[derive(Clone, Copy, Default)]
+struct NumberedLabels {
+    previous: Option<SymbolId>,
+    next: Option<SymbolId>,
+}
+
+#[derive(Default)]
+pub struct Symbols {
+    symbols: Vec<Symbol>,
+    names: Vec<u8>,
+    by_name: HashTable<SymbolId>,
+    hasher: RandomState,
+    numbered: HashMap<i64, NumberedLabels>,
+}
+
+impl Symbols {
+    pub fn len(&self) -> usize {
+        self.symbols.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = SymbolId> + use<> {
+        (0..self.symbols.len() as u32).map(SymbolId)
+    }
+
+    #[inline]
+    pub fn name(&self, id: SymbolId) -> &[u8] {
+        self[id].name_in(&self.names)
+    }
+
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
+        self.by_name.find(self.hasher.hash_one(name), |&id| self.name(id) == name).copied()
+    }
+
+    /// The symbol of this name, made if it is new.
+    #[inline]
+    pub fn intern(&mut self, name: &[u8]) -> SymbolId {
+        self.find(name).unwrap_or_else(|| self.insert(name))
+    }
+
+    fn insert(&mut self, name: &[u8]) -> SymbolId {
+        let id = self.unnamed(name);
+        self[id].listed = !is_temporary(name);
+        let Symbols { symbols, names, by_name, hasher, .. } = self;
+        by_name.insert_unique(hasher.hash_one(name), id, |id| hasher.hash_one(symbols[id.index()].name_in(names)));
+        id
+    }
+
+    /// A new symbol that source cannot name. Messages call it `description`.
+    pub fn unnamed(&mut self, description: &[u8]) -> SymbolId {
+        let start = self.names.len() as u32;
+        self.names.extend_from_slice(description);
+        self.symbols.push(Symbol {
+            name: (start, self.names.len() as u32),
+            definition: Definition::Undefined,
+            first_value: None,
+            location: None,
+            binding: None,
+            kind: STT_NOTYPE,
+            visibility: STV_DEFAULT,
+            size: None,
+            listed: false,
+            fixed: false,
+            weak_if_undefined: false,
+        });
+        SymbolId(self.symbols.len() as u32 - 1)
+    }
+
+    /// The label that `1b` means.
+    pub fn previous_numbered(&self, number: i64) -> Option<SymbolId> {
+        self.numbered.get(&number)?.previous
+    }
+
+    /// The label that `1f` means.
+    pub fn next_numbered(&mut self, number: i64) -> SymbolId {
+        let next = self.numbered.get(&number).and_then(|labels| labels.next);
+        let next = next.unwrap_or_else(|| self.unnamed(format!("{number}f").as_bytes()));
+        self.numbered.entry(number).or_default().next = Some(next);
+        next
+    }
+
+    /// The label that `1:` defines.
+    pub fn pass_numbered(&mut self, number: i64) -> SymbolId {
+        let label = self.next_numbered(number);
+        self.numbered.insert(number, NumberedLabels { previous: Some(label), next: None });
+        label
+    }
+
+    /// Sets a built-in constant. The object lists it only if the source sets it too.
+    pub fn predefine(&mut self, name: &[u8], value: i64) -> SymbolId {
+        let id = self.intern(name);
+        self[id].listed = false;
+        self[id].set(Value::Constant(value));
+        id
+    }
+}
+
+/// Whether a name is one that objects leave out.
+pub fn is_temporary(name: &[u8]) -> bool {
+    name.starts_with(b".L")
+}
+
+impl SymbolId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Symbol {
+    #[inline]
+    fn name_in<'a>(&self, names: &'a [u8]) -> &'a [u8] {
+        &names[self.name.0 as usize..self.name.1 as usize]
+    }
+
+    pub fn is_defined(&self) -> bool {
+        self.definition != Definition::Undefined
+    }
+
+    pub fn position(&self) -> Option<Position> {
+        match self.definition {
+            Definition::Label(position) => Some(position),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, value: Value) {
+        self.definition = Definition::Variable(value);
+        self.first_value.get_or_insert(value);
+    }
+}
+
+impl Index<SymbolId> for Symbols {
+    type Output = Symbol;
+
+    #[inline]
+    fn index(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.index()]
+    }
+}
+
+impl IndexMut<SymbolId> for Symbols {
+    #[inline]
+    fn index_mut(&mut self, id: SymbolId) -> &mut Symbol {
+        &mut self.symbols[id.index()]
+    }
+}
+
+impl Assembler<'_> {
+    /// Gives an undefined symbol its definition. Reports it if it has one.
+    pub fn define(&mut self, id: SymbolId, definition: Definition, span: Span) {
+        if self.symbols[id].is_defined() {
+            return self.report_redefinition(id, span);
+        }
+        self.symbols[id].location = Some(self.locate(span));
+        self.symbols[id].definition = definition;
+    }
+
+    /// A new label at the current position, which source cannot name.
+    pub fn temporary_label(&mut self) -> SymbolId {
+        let id = self.symbols.unnamed(b".");
+        self.symbols[id].definition = Definition::Label(self.position());
+        id
+    }
+
+    /// Sets a variable, whose name is at `span`.
+    #[inline]
+    pub fn assign(&mut self, name: &[u8], value: Value, span: Span) -> Result {
+        if name == b"." {
+            return self.advance_to(value, 0, span);
+        }
+        let id = self.symbols.intern(name);
+        let symbol = &mut self.symbols[id];
+        if symbol.fixed || !matches!(symbol.definition, Definition::Undefined | Definition::Variable(_)) {
+            self.report_redefinition(id, span);
+            return Ok(());
+        }
+        symbol.listed = !is_temporary(name);
+        let value = match value {
+            Value::Constant(_) => value,
+            Value::Deferred(value) => {
+                self.symbols[id].location = Some(self.locate(span));
+                self.expressions.push(Node::Variable(id, value))
+            }
+        };
+        self.symbols[id].set(value);
+        Ok(())
+    }
+
+    #[cold]
+    pub fn report_redefinition(&mut self, id: SymbolId, span: Span) {
+        let location = self.locate(span.clone());
+        let mut error = Error::new(span, format!("`{}` is already defined", show(self.symbols.name(id))));
+        let earlier = self.symbols[id].location;
+        if earlier.is_some_and(|earlier| earlier.start == location.start) {
+            error = error.help("this line is assembled more than once; use a numbered label such as `1:`, or `\\@`");
+        }
+        let earlier = earlier.filter(|earlier| earlier.start != location.start);
+        self.report_with_labels(
+            location,
+            error,
+            earlier.map(|at| (at, "first defined here".into())).into_iter().collect(),
+        );
+    }
+}
