@@ -41,7 +41,7 @@ fn run<'a>(
 ) -> Assembly<'a> {
     let text = FileText::from(decode_text(source));
     let mut assembler = Assembler::new(options, resolver, listener.map(|listener| listener as _));
-    assembler.read(name, text.clone());
+    assembler.read(name, text.clone(), source);
     let wants_object = assembler.listener.is_none() && assembler.flow != Flow::Stop;
     let object = if wants_object { assembler.finish() } else { None };
     let sites = assembler.instructions.iter().map(|&(position, location)| InstructionSite {
@@ -156,7 +156,7 @@ impl<'a> Assembler<'a> {
         })
     }
 
-    fn read(&mut self, name: &str, text: FileText<'a>) {
+    fn read(&mut self, name: &str, text: FileText<'a>, saved: &[u8]) {
         if let Err(error) = self.enforce(&SOURCE_SIZE, text.len() as u64, &(0..0)) {
             return self.report_unplaced(error);
         }
@@ -165,7 +165,7 @@ impl<'a> Assembler<'a> {
         let code = self.standard_section(".text");
         self.sections[code].alignment = 4;
         amdgpu::start(self);
-        dwarf::start(self);
+        dwarf::start(self, saved);
         for (name, value) in &self.options.definitions {
             let id = self.symbols.intern(name.as_bytes());
             self.symbols[id].set(Value::Constant(*value));
@@ -179,7 +179,6 @@ impl<'a> Assembler<'a> {
         }
         self.isa?;
         amdgpu::before_layout(self);
-        dwarf::before_layout(self);
         self.lay_out();
         amdgpu::after_layout(self);
         dwarf::after_layout(self);

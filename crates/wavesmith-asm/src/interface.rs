@@ -23,8 +23,10 @@ pub struct Options {
     pub definitions: Vec<(String, i64)>,
     /// The [`CHECKS`](crate::CHECKS) to leave out.
     pub allowed: Vec<String>,
-    /// Describes the source itself in DWARF, as compiled in this directory.
-    pub debug_directory: Option<String>,
+    /// Describes the source itself in DWARF.
+    pub describe_source: bool,
+    /// The directory that relative paths in DWARF start from.
+    pub debug_directory: String,
     /// The DWARF version to write, until the source implies another.
     pub dwarf_version: Option<u16>,
     /// No other object will be linked with this one, so a symbol that an instruction needs must be defined here.

@@ -3,12 +3,12 @@
 use wavesmith_isa::{Cursor, Error, Number, Value};
 use wavesmith_object::abi::*;
 
-use crate::Result;
 use crate::assembler::Assembler;
 use crate::emit::{Pattern, check_fit};
 use crate::expression::Binary;
 use crate::fixups::{Field, FieldKind};
 use crate::syntax::{Syntax, show};
+use crate::{Result, dwarf};
 
 /// How an alignment directive counts.
 #[derive(Clone, Copy)]
@@ -19,6 +19,7 @@ pub enum AlignmentUnit {
 
 impl Assembler<'_> {
     pub(super) fn integers(&mut self, cursor: &mut Cursor<'_>, size: usize) -> Result {
+        dwarf::data(self);
         self.list(cursor, |assembler, cursor| {
             let (value, span) = assembler.spanned_expression(cursor)?;
             assembler.emit_value(value, size, span.clone()).map_err(|error| {
@@ -33,6 +34,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn wide_integers(&mut self, cursor: &mut Cursor<'_>) -> Result {
+        dwarf::data(self);
         self.list(cursor, |assembler, cursor| {
             let mut before = *cursor;
             cursor.skip_space();
@@ -49,6 +51,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn floats(&mut self, cursor: &mut Cursor<'_>, size: usize) -> Result {
+        dwarf::data(self);
         self.list(cursor, |assembler, cursor| {
             let bits = assembler.float_bits(cursor, size)?;
             assembler.emit_bytes(&bits.to_le_bytes()[..size]);
@@ -108,6 +111,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn strings(&mut self, cursor: &mut Cursor<'_>, terminator: &[u8]) -> Result {
+        dwarf::data(self);
         self.list(cursor, |assembler, cursor| {
             assembler.emit_bytes(&cursor.string()?);
             while terminator.is_empty() && cursor.skip_space() == b'"' {
@@ -119,6 +123,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn leb128s(&mut self, cursor: &mut Cursor<'_>, signed: bool) -> Result {
+        dwarf::data(self);
         self.list(cursor, |assembler, cursor| {
             let (value, span) = assembler.spanned_expression(cursor)?;
             assembler.emit_leb128(value, signed, span);
@@ -148,6 +153,7 @@ impl Assembler<'_> {
         size: usize,
         bits: fn(&mut Self, &mut Cursor<'_>, usize) -> Result<u64>,
     ) -> Result {
+        dwarf::data(self);
         let (count, span) = self.spanned_expression(cursor)?;
         cursor.expect(b',')?;
         let value = bits(self, cursor, size)?;
@@ -155,6 +161,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn fill(&mut self, cursor: &mut Cursor<'_>) -> Result {
+        dwarf::data(self);
         let (count, span) = self.spanned_expression(cursor)?;
         let size = if cursor.eat(b',') { self.constant_in(cursor, "the size", 0, 8)? as usize } else { 1 };
         let value = if cursor.eat(b',') { self.fill_value(cursor, size)? } else { 0 };

@@ -60,6 +60,7 @@ impl Assembler<'_> {
             wanted = &wanted[..count.min(wanted.len() as i64) as usize];
         }
         DATA_SIZE.check(self.sections.data_size() + wanted.len() as u64, &span)?;
+        crate::dwarf::data(self);
         self.emit_bytes(wanted);
         Ok(())
     }

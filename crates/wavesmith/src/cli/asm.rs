@@ -111,14 +111,16 @@ impl Arguments {
     }
 }
 
+/// The directory that debug information names. One that has been removed has no name.
+pub fn working_directory() -> String {
+    std::env::current_dir().unwrap_or_default().display().to_string()
+}
+
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let options = Options {
         standalone: !arguments.relocatable,
-        debug_directory: arguments
-            .debug
-            .then(std::env::current_dir)
-            .transpose()?
-            .map(|path| path.display().to_string()),
+        describe_source: arguments.debug,
+        debug_directory: working_directory(),
         ..arguments.source.options()?
     };
     let job = Job { arguments: &arguments, options };

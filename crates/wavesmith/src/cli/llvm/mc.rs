@@ -51,7 +51,6 @@ struct Request {
     show_encoding: bool,
     processor: Option<String>,
     features: Vec<String>,
-    debug: bool,
     search_path: SearchPath,
     options: Options,
 }
@@ -89,7 +88,7 @@ impl Request {
         } else if flags.is(&["disassemble", "assemble"]) {
             self.disassemble = flags.is(&["disassemble"]);
         } else if flags.is(&["g"]) {
-            self.debug = true;
+            self.options.describe_source = true;
         } else if let Some(triple) = flags.text(&["triple", "arch"])? {
             self.options.os = Some(parse_triple(&triple)?).filter(|&os| os != Os::None).or(self.options.os);
         } else if let Some(name) = flags.text(&["mcpu"])? {
@@ -112,7 +111,7 @@ impl Request {
             let known = version.parse().ok().filter(|version| (2..=5).contains(version));
             self.options.dwarf_version = Some(known.context("the DWARF version must be from 2 to 5")?);
         } else if let Some(directory) = flags.text(&["fdebug-compilation-dir"])? {
-            self.options.debug_directory = Some(directory);
+            self.options.debug_directory = directory;
         } else if let Some(check) = flags.text(&["allow"])? {
             self.options.allowed.push(check);
         } else if flags.text(&["asm-macro-max-nesting-depth"])?.is_some() {
@@ -133,10 +132,9 @@ impl Request {
         self.features.iter().try_for_each(|feature| apply_feature(&mut target, feature))?;
         self.options.target = Some(target);
         self.options.os.get_or_insert(Os::None);
-        self.options.debug_directory = match (self.debug, self.options.debug_directory.take()) {
-            (true, None) => Some(std::env::current_dir()?.display().to_string()),
-            (debug, directory) => directory.filter(|_| debug),
-        };
+        if self.options.debug_directory.is_empty() {
+            self.options.debug_directory = crate::asm::working_directory();
+        }
         let input = self.input.take().unwrap_or_else(|| "-".into());
         let output = self.output_path.take().unwrap_or_else(|| "-".into());
         let (name, source) = (input_name(&input), files::read(&input)?);
