@@ -5,6 +5,7 @@ use std::fmt;
 use wavesmith_isa::{Bank, Error, Span};
 
 use crate::descriptor::Field;
+use crate::metadata::Property;
 
 /// The part of a kernel that a [`Fault`] is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,12 +13,13 @@ pub enum Subject {
     /// The descriptor as a whole.
     Descriptor,
     Field(Field),
+    /// A number in the kernel's metadata, and the field that it goes with.
+    Property(Property, Field),
     /// A place in the metadata's YAML.
     Metadata(Span),
-    /// The code names more registers of `bank` than the `allocated` ones, which `field` sets.
+    /// The code names more registers of `bank` than `field` allocates.
     Registers {
         bank: Bank,
-        allocated: u16,
         field: Field,
     },
 }

@@ -35,7 +35,7 @@ pub fn broken(
 ) -> Vec<&'static str> {
     let mut faults = check_descriptor(descriptor);
     faults.extend(check_registers(descriptor, usage, || true));
-    faults.extend(kernel.into_iter().flat_map(|kernel| check_metadata(descriptor, kernel)));
+    faults.extend(kernel.into_iter().flat_map(|kernel| check_metadata(descriptor, |property| kernel.number(property))));
     faults.extend(kernel.into_iter().flat_map(check_arguments));
     let entry = address.wrapping_add_signed(descriptor.entry_offset());
     let is_aligned = address.is_multiple_of(Descriptor::ALIGNMENT) && entry.is_multiple_of(Descriptor::ENTRY_ALIGNMENT);
@@ -68,6 +68,11 @@ pub fn check_descriptor(descriptor: &Descriptor) -> Vec<Fault> {
     faults
 }
 
+/// Whether [`check_registers`] is sure to find nothing.
+pub fn covers(descriptor: &Descriptor, usage: RegisterUsage) -> bool {
+    check_registers(descriptor, usage, || true).is_empty()
+}
+
 /// Whether hardware allocates the registers that a kernel's code names. `uses_vcc` is only asked where it matters.
 pub fn check_registers(descriptor: &Descriptor, usage: RegisterUsage, uses_vcc: impl FnOnce() -> bool) -> Vec<Fault> {
     let allocation = descriptor.allocation();
@@ -81,7 +86,7 @@ pub fn check_registers(descriptor: &Descriptor, usage: RegisterUsage, uses_vcc: 
             _ => ('s', "SGPRs"),
         };
         let message = format!("the kernel uses {prefix}{}, but gets only {allocated} {plural}{note}", named - 1);
-        let fault = Fault::new(Subject::Registers { bank, allocated: allocated as u16, field }, message);
+        let fault = Fault::new(Subject::Registers { bank, field }, message);
         faults.push(fault.strict(REGISTER_COUNT).help(format!("raise `{}` to {needed}", field.directive())));
     };
 
@@ -105,36 +110,33 @@ pub fn check_registers(descriptor: &Descriptor, usage: RegisterUsage, uses_vcc: 
     faults
 }
 
-/// Whether a kernel's metadata says what its descriptor does. The runtime believes the metadata.
-pub fn check_metadata(descriptor: &Descriptor, kernel: &Kernel<'_>) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    let mut compare = |property, rule, stored: u64, agrees: fn(u64, u64) -> bool, what: &dyn Fn() -> String| {
-        let Some(node) = kernel.node(property) else { return };
-        if let Some(declared) = node.as_u64().filter(|&declared| !agrees(declared, stored)) {
-            let message = format!("`{}` is {declared}, but the kernel's descriptor {}", property.key(), what());
-            faults.push(Fault::new(Subject::Metadata(node.span()), message).strict(rule));
-        }
+/// The numbers in a kernel's metadata that its descriptor has too, with the rule that compares them.
+pub const SHARED: [(Property, Field, &str); 4] = [
+    (Property::WavefrontSize, Field::Wave32, WAVE_SIZE),
+    (Property::GroupSegmentSize, Field::GroupSegmentSize, LDS_SIZE),
+    (Property::PrivateSegmentSize, Field::PrivateSegmentSize, SCRATCH_SIZE),
+    (Property::KernargSize, Field::KernargSize, KERNEL_ARGUMENTS),
+];
+
+/// Whether what a kernel's metadata declares is what its descriptor says. The runtime believes the metadata.
+pub fn check_metadata(descriptor: &Descriptor, declared: impl Fn(Property) -> Option<u64>) -> Vec<Fault> {
+    let compare = |(property, field, rule): (Property, Field, &'static str)| {
+        let (declared, stored) = (declared(property)?, descriptor.get(field));
+        let (lanes, most_lds) = (descriptor.wave_size() as u64, descriptor.resources().lds_per_work_group.into());
+        let complaint = match property {
+            Property::WavefrontSize if declared == lanes => return None,
+            Property::WavefrontSize => format!("the kernel's descriptor is for wave{lanes}"),
+            // More than the descriptor says only wastes room; less leaves part of the kernel's memory unallocated.
+            _ if declared < stored => format!("the kernel's descriptor has `{} {stored}`", field.directive()),
+            Property::GroupSegmentSize if declared > most_lds.max(stored) => {
+                format!("a work-group on {} can have {most_lds} bytes of LDS", descriptor.processor.name)
+            }
+            _ => return None,
+        };
+        let message = format!("`{}` is {declared}, but {complaint}", property.key());
+        Some(Fault::new(Subject::Property(property, field), message).strict(rule))
     };
-    let lanes = descriptor.wave_size() as u64;
-    compare(Property::WavefrontSize, WAVE_SIZE, lanes, |declared, lanes| declared == lanes, &|| {
-        format!("is for wave{lanes}")
-    });
-    // More than the descriptor says only wastes room; less leaves part of the kernel's memory unallocated.
-    for (property, field, rule) in [
-        (Property::GroupSegmentSize, Field::GroupSegmentSize, LDS_SIZE),
-        (Property::PrivateSegmentSize, Field::PrivateSegmentSize, SCRATCH_SIZE),
-        (Property::KernargSize, Field::KernargSize, KERNEL_ARGUMENTS),
-    ] {
-        let stored = descriptor.get(field);
-        compare(property, rule, stored, |declared, stored| declared >= stored, &|| {
-            format!("has `{} {stored}`", field.directive())
-        });
-    }
-    let most = descriptor.resources().lds_per_work_group.into();
-    compare(Property::GroupSegmentSize, LDS_SIZE, most, |declared, most| declared <= most, &|| {
-        format!("is for {}, where a work-group can have {most} bytes of LDS", descriptor.processor.name)
-    });
-    faults
+    SHARED.into_iter().filter_map(compare).collect()
 }
 
 /// Whether a kernel's arguments lie within its argument segment, aligned and clear of each other.
