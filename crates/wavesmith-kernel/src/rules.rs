@@ -122,7 +122,7 @@ pub const SHARED: [(Property, Field, &str); 4] = [
 pub fn check_metadata(descriptor: &Descriptor, declared: impl Fn(Property) -> Option<u64>) -> Vec<Fault> {
     let compare = |(property, field, rule): (Property, Field, &'static str)| {
         let (declared, stored) = (declared(property)?, descriptor.get(field));
-        let (lanes, most_lds) = (descriptor.wave_size() as u64, descriptor.resources().lds_per_work_group.into());
+        let (lanes, most_lds) = (descriptor.wave_size() as u64, u64::from(descriptor.resources().lds_per_work_group));
         let complaint = match property {
             Property::WavefrontSize if declared == lanes => return None,
             Property::WavefrontSize => format!("the kernel's descriptor is for wave{lanes}"),
