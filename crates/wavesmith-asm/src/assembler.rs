@@ -184,7 +184,9 @@ impl<'a> Assembler<'a> {
         dwarf::after_layout(self);
         let relocations = self.settle_fields();
         let header = amdgpu::header(self)?;
-        self.build_object(header, relocations)
+        let object = self.build_object(header, relocations)?;
+        amdgpu::check(self, &object);
+        (!self.has_errors()).then_some(object)
     }
 }
 

@@ -93,7 +93,7 @@ impl Assembler<'_> {
     fn label(&mut self, id: SymbolId, span: Span, cursor: &mut Cursor<'_>) {
         cursor.advance(1);
         self.define(id, Definition::Label(self.position()), span.clone());
-        amdgpu::label(self, id);
+        amdgpu::label(self);
         dwarf::label(self, id, &span);
         self.announce(|| Statement::Label(&cursor.text()[span]));
     }

@@ -75,7 +75,8 @@ fn inline(value: &Value<'_>, yaml: &mut String) {
 
 fn string(bytes: &[u8], yaml: &mut String) {
     // LLVM also takes hexadecimal floats, `nan(...)` and text that starts with a NUL for numbers.
-    let may_be_number = matches!(bytes.trim_ascii_start(), [..b' ' | b'0' | b'+' | b'-', ..] | [b'n' | b'N', _, _, b'(', ..]);
+    let may_be_number =
+        matches!(bytes.trim_ascii_start(), [..b' ' | b'0' | b'+' | b'-', ..] | [b'n' | b'N', _, _, b'(', ..]);
     if may_be_number || !matches!(Value::infer(Cow::Borrowed(bytes)), Value::String(_)) {
         yaml.push_str("!str ");
     }

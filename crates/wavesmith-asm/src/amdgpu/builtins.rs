@@ -1,0 +1,116 @@
+//! The symbols that the assembler defines: constants, the processor's version, and counts of registers.
+
+use wavesmith_isa::{RegisterUsage, Value};
+use wavesmith_kernel::Resources;
+use wavesmith_object::Os;
+use wavesmith_target::Target;
+
+use crate::assembler::Assembler;
+use crate::symbols::{Definition, SymbolId};
+
+const CONSTANTS: [(&str, i64); 8] = [
+    (".wavesmith.version", 1),
+    ("UC_VERSION_GFX7", 0),
+    ("UC_VERSION_GFX10", 4),
+    ("UC_VERSION_GFX11", 6),
+    ("UC_VERSION_GFX12", 9),
+    ("UC_VERSION_W64_BIT", 0x2000),
+    ("UC_VERSION_W32_BIT", 0x4000),
+    ("UC_VERSION_MDP_BIT", 0x8000),
+];
+
+const HSA_VERSION: [&str; 3] =
+    [".amdgcn.gfx_generation_number", ".amdgcn.gfx_generation_minor", ".amdgcn.gfx_generation_stepping"];
+const OTHER_VERSION: [&str; 3] =
+    [".option.machine_version_major", ".option.machine_version_minor", ".option.machine_version_stepping"];
+
+/// The symbols that follow which registers have been named.
+#[derive(Clone, Copy, Default)]
+pub enum Counters {
+    #[default]
+    None,
+    /// HSA's, which source may set.
+    NextFree { vgpr: SymbolId, sgpr: SymbolId },
+    /// The others', which `.amdgpu_hsa_kernel` restarts.
+    PerKernel { vgprs: SymbolId, sgprs: SymbolId, agprs: Option<SymbolId>, usage: RegisterUsage },
+}
+
+pub fn define_constants(assembler: &mut Assembler<'_>) {
+    for (name, value) in CONSTANTS {
+        define_fixed(assembler, name, value);
+    }
+}
+
+pub fn define_for_target(assembler: &mut Assembler<'_>, target: &Target) {
+    let is_hsa = assembler.amdgpu.platform.os == Os::Hsa;
+    for (name, part) in (if is_hsa { HSA_VERSION } else { OTHER_VERSION }).into_iter().zip(target.processor.version) {
+        define_fixed(assembler, name, part.into());
+    }
+    let has_agprs = Resources::new(target.processor, target.wave_size).has_agprs();
+    assembler.amdgpu.counters = match (assembler.amdgpu.counters, is_hsa) {
+        (running @ Counters::NextFree { .. }, true) | (running @ Counters::PerKernel { .. }, false) => running,
+        (_, true) => Counters::NextFree {
+            vgpr: assembler.symbols.predefine(b".amdgcn.next_free_vgpr", 0),
+            sgpr: assembler.symbols.predefine(b".amdgcn.next_free_sgpr", 0),
+        },
+        (_, false) => Counters::PerKernel {
+            vgprs: define_fixed(assembler, ".kernel.vgpr_count", 0),
+            sgprs: define_fixed(assembler, ".kernel.sgpr_count", 0),
+            agprs: has_agprs.then(|| define_fixed(assembler, ".kernel.agpr_count", 0)),
+            usage: RegisterUsage::default(),
+        },
+    };
+}
+
+fn define_fixed(assembler: &mut Assembler<'_>, name: &str, value: i64) -> SymbolId {
+    let id = assembler.symbols.predefine(name.as_bytes(), value);
+    assembler.symbols[id].fixed = true;
+    id
+}
+
+/// For each bank, the greater of two counts.
+#[inline]
+pub fn combined(first: RegisterUsage, second: RegisterUsage) -> RegisterUsage {
+    RegisterUsage {
+        vgprs: first.vgprs.max(second.vgprs),
+        agprs: first.agprs.max(second.agprs),
+        sgprs: first.sgprs.max(second.sgprs),
+    }
+}
+
+/// Counts the registers that an instruction names.
+#[inline]
+pub fn count(assembler: &mut Assembler<'_>, named: RegisterUsage) {
+    match assembler.amdgpu.counters {
+        Counters::NextFree { vgpr, sgpr } => {
+            raise(assembler, vgpr, named.vgprs.into());
+            raise(assembler, sgpr, named.sgprs.into());
+        }
+        Counters::PerKernel { usage, .. } if combined(usage, named) != usage => {
+            set_kernel_counts(assembler, combined(usage, named));
+        }
+        _ => {}
+    }
+}
+
+#[inline]
+fn raise(assembler: &mut Assembler<'_>, counter: SymbolId, count: i64) {
+    let Definition::Variable(value) = assembler.symbols[counter].definition else { return };
+    if assembler.evaluate(value).is_ok_and(|known| count > known.max(0)) {
+        assembler.symbols[counter].set(Value::Constant(count));
+    }
+}
+
+/// Sets the `.kernel.*_count` symbols, where the runtime has them.
+pub fn set_kernel_counts(assembler: &mut Assembler<'_>, counts: RegisterUsage) {
+    let Some(target) = assembler.target().copied() else { return };
+    let Counters::PerKernel { vgprs, sgprs, agprs, usage } = &mut assembler.amdgpu.counters else { return };
+    *usage = counts;
+    let total =
+        Resources::new(target.processor, target.wave_size).total_vgprs(counts.vgprs.into(), counts.agprs.into());
+    assembler.symbols[*vgprs].set(Value::Constant(total as i64));
+    assembler.symbols[*sgprs].set(Value::Constant(counts.sgprs.into()));
+    if let Some(agprs) = *agprs {
+        assembler.symbols[agprs].set(Value::Constant(counts.agprs.into()));
+    }
+}

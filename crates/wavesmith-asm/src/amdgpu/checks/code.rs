@@ -1,0 +1,146 @@
+//! Whether a kernel's reachable code fits its descriptor: its registers and its wave size.
+
+use wavesmith_isa::{Bank, DecodedOperand, Error, Isa, OperandValue, Register, RegisterUsage, Span};
+use wavesmith_kernel::descriptor::{Descriptor, Field};
+use wavesmith_kernel::{Subject, rules};
+use wavesmith_object::Object;
+use wavesmith_target::{Target, WaveSize};
+
+use super::Finding;
+use super::reach::{Address, Run, Walker};
+use crate::Location;
+use crate::amdgpu::builtins::combined;
+use crate::amdgpu::descriptor::Kernel;
+use crate::assembler::Assembler;
+use crate::section::Position;
+
+/// An instruction that names a higher register than any since the last label.
+///
+/// Control enters at labels, so whenever an instruction is reached, so is a peak at least as high.
+#[derive(Clone, Copy)]
+pub struct Peak {
+    position: Position,
+    location: Location,
+    usage: RegisterUsage,
+    wave_size: WaveSize,
+}
+
+/// Takes note of the registers that the instruction at `span` names.
+#[inline]
+pub fn observe(assembler: &mut Assembler<'_>, usage: RegisterUsage, span: &Span) {
+    let before = assembler.amdgpu.checks.since_label;
+    if usage.vgprs > before.vgprs || usage.sgprs > before.sgprs || usage.agprs > before.agprs {
+        record(assembler, usage, span.clone());
+    }
+}
+
+fn record(assembler: &mut Assembler<'_>, usage: RegisterUsage, span: Span) {
+    let Some(&Target { wave_size, .. }) = assembler.target() else { return };
+    let peak = Peak { position: assembler.position(), location: assembler.locate(span), usage, wave_size };
+    let evidence = &mut assembler.amdgpu.checks;
+    evidence.since_label = combined(evidence.since_label, usage);
+    evidence.peaks.push(peak);
+}
+
+/// The most that some instructions ask for.
+#[derive(Clone, Copy, Default)]
+struct Needs {
+    usage: RegisterUsage,
+    wave32: bool,
+    wave64: bool,
+}
+
+impl Needs {
+    fn of<'a>(peaks: impl IntoIterator<Item = &'a Peak>) -> Needs {
+        peaks.into_iter().fold(Needs::default(), |needs, peak| Needs {
+            usage: combined(needs.usage, peak.usage),
+            wave32: needs.wave32 || peak.wave_size == WaveSize::Wave32,
+            wave64: needs.wave64 || peak.wave_size == WaveSize::Wave64,
+        })
+    }
+
+    /// The wave size that some of the code was assembled for, if it is not the descriptor's.
+    fn other_wave_size(&self, descriptor: &Descriptor) -> Option<WaveSize> {
+        match descriptor.wave_size() {
+            WaveSize::Wave32 => self.wave64.then_some(WaveSize::Wave64),
+            WaveSize::Wave64 => self.wave32.then_some(WaveSize::Wave32),
+        }
+    }
+
+    fn may_exceed(&self, descriptor: &Descriptor) -> bool {
+        self.other_wave_size(descriptor).is_some() || !rules::covers(descriptor, self.usage)
+    }
+}
+
+pub(super) fn check(assembler: &Assembler<'_>, object: &Object<'_>, mut peaks: Vec<Peak>, findings: &mut Vec<Finding>) {
+    let Some(isa) = assembler.isa else { return };
+    let address = |position: Position| Address {
+        section: position.section,
+        offset: assembler.sections.offset(position) as usize,
+    };
+    let entry = |kernel: &Kernel| assembler.symbols[kernel.code].position().map(address);
+    let kernels = &assembler.amdgpu.kernels;
+
+    // Code is only followed for kernels that could not run every instruction in the file.
+    let whole_file = Needs::of(&peaks);
+    let complete = kernels.iter().filter_map(|kernel| Some((kernel, kernel.descriptor.as_ref()?, entry(kernel)?)));
+    let mut doubtful = complete.filter(|(_, descriptor, _)| whole_file.may_exceed(descriptor)).peekable();
+    if doubtful.peek().is_none() {
+        return;
+    }
+    peaks.sort_by_key(|peak| peak.position.section);
+    let mut walker = Walker::new(isa, object, kernels.iter().filter_map(entry));
+    for (kernel, descriptor, entry) in doubtful {
+        let runs = walker.reach(entry);
+        let before = |at: Address| peaks.partition_point(|peak| address(peak.position) < at);
+        let peaks = runs.iter().flat_map(|run| &peaks[before(run.start)..before(run.end)]).collect::<Vec<_>>();
+        let reached =
+            Reached { kernel, descriptor, isa, walker: &walker, runs: &runs, needs: Needs::of(peaks.iter().copied()) };
+        findings.extend(reached.check_registers(&peaks));
+        findings.extend(reached.check_wave_size());
+    }
+}
+
+/// A kernel with the code that it can reach.
+struct Reached<'a> {
+    kernel: &'a Kernel,
+    descriptor: &'a Descriptor,
+    isa: Isa,
+    walker: &'a Walker<'a>,
+    runs: &'a [Run],
+    needs: Needs,
+}
+
+impl Reached<'_> {
+    fn check_registers(&self, peaks: &[&Peak]) -> impl Iterator<Item = Finding> {
+        let is_vcc = |operand: DecodedOperand| {
+            matches!(operand.operand.value, OperandValue::Register(Register { bank: Bank::Vcc, .. }))
+        };
+        let uses_vcc = || self.walker.instructions(self.runs).any(|next| self.isa.operands(&next, 0).any(is_vcc));
+        rules::check_registers(self.descriptor, self.needs.usage, uses_vcc).into_iter().filter_map(|fault| {
+            let Subject::Registers { bank, field } = fault.subject else { return None };
+            let count = |usage: RegisterUsage| match bank {
+                Bank::Vector => usage.vgprs,
+                Bank::Accumulator => usage.agprs,
+                _ => usage.sgprs,
+            };
+            let highest = peaks.iter().find(|peak| count(peak.usage) == count(self.needs.usage))?;
+            Some(Finding::new(highest.location, fault.at(0..0)).with(self.kernel.location_of(field), "declared here"))
+        })
+    }
+
+    /// Most instructions mean the same in both wave sizes. Those with a lane mask name other registers.
+    fn check_wave_size(&self) -> Option<Finding> {
+        let (assembled, launched) = (self.needs.other_wave_size(self.descriptor)?, self.descriptor.wave_size());
+        let [written, run] =
+            [assembled, launched].map(|wave_size| Isa::new(Target { wave_size, ..*self.isa.target() }));
+        let mut instructions = self.walker.instructions(self.runs);
+        let masked = instructions.find(|next| !written.operands(next, 0).eq(run.operands(next, 0)))?;
+        let (name, assembled, launched) = (masked.name(), assembled as u8, launched as u8);
+        let message =
+            format!("the kernel runs in wave{launched}, but its `{name}` has a lane mask for wave{assembled}");
+        let help = format!("assemble it for wave{launched}, with a flag or with `.wavesmith_wave_size {launched}`");
+        let error = Error::new(0..0, message).strict(rules::WAVE_SIZE).help(help);
+        Some(Finding::new(self.kernel.place_of(&Subject::Field(Field::Wave32)), error))
+    }
+}
