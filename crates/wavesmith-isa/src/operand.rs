@@ -83,6 +83,21 @@ pub struct Operand {
     pub storage: Storage,
 }
 
+impl Operand {
+    /// The value without modifiers.
+    pub const fn new(value: OperandValue) -> Operand {
+        Operand { value, neg: false, abs: false, sext: false, storage: Storage::Shortest }
+    }
+
+    /// The register, if it is one.
+    pub fn register(&self) -> Option<Register> {
+        match self.value {
+            OperandValue::Register(register) => Some(register),
+            _ => None,
+        }
+    }
+}
+
 /// What an instruction does with an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {

@@ -2,7 +2,7 @@
 
 /// Up to 15 bytes of text, and their count in the last byte.
 #[derive(Clone, Copy, Debug)]
-pub struct Piece(pub(crate) [u8; 16]);
+pub struct Piece([u8; 16]);
 
 impl Piece {
     /// # Panics
@@ -13,11 +13,23 @@ impl Piece {
         bytes[15] = text.len() as u8;
         Piece(bytes)
     }
-
-    pub(crate) fn as_bytes(&self) -> &[u8] {
-        &self.0[..usize::from(self.0[15])]
-    }
 }
+
+/// The digits of the numbers that registers have, and their count in the last byte.
+static SMALL_NUMBERS: [[u8; 4]; 256] = {
+    let mut table = [[0; 4]; 256];
+    let mut value = 0;
+    while value < table.len() {
+        let (hundreds, tens, ones) = (b'0' + (value / 100) as u8, b'0' + (value / 10 % 10) as u8, b'0' + (value % 10) as u8);
+        table[value] = match value {
+            ..10 => [ones, 0, 0, 1],
+            10..100 => [tens, ones, 0, 2],
+            _ => [hundreds, tens, ones, 3],
+        };
+        value += 1;
+    }
+    table
+};
 
 /// Text being printed. Clear and reuse it: it keeps its memory.
 #[derive(Clone, Debug, Default)]
@@ -100,8 +112,15 @@ impl Text {
 
     #[inline]
     pub fn push_decimal(&mut self, value: i64) {
-        let mut buffer = itoa::Buffer::new();
-        self.push_str(buffer.format(value));
+        match usize::try_from(value).ok().and_then(|value| SMALL_NUMBERS.get(value)) {
+            Some(digits) => self.push_block(digits, digits[3].into()),
+            None => self.push_large_decimal(value),
+        }
+    }
+
+    #[inline(never)]
+    fn push_large_decimal(&mut self, value: i64) {
+        self.push_str(itoa::Buffer::new().format(value));
     }
 
     /// Appends `0x` and lower-case digits, without leading zeros.

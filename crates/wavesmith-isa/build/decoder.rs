@@ -1,0 +1,67 @@
+//! The index that decoding walks: an instruction's top nine bits, then its opcode, then a short list of forms.
+
+use std::collections::HashMap;
+
+use crate::format::Pattern;
+use crate::output::Output;
+use crate::source::{Fault, Row};
+
+const ROOT_SHIFT: u32 = 23;
+const MAX_WINDOW: u32 = 10;
+
+#[derive(Clone, Copy)]
+pub struct Candidate<'a> {
+    pub form: u32,
+    pub pattern: Pattern,
+    pub row: &'a Row,
+}
+
+/// Emits the index, and returns where its 512 roots start.
+pub fn emit(mut candidates: Vec<Candidate>, output: &mut Output) -> Result<u32, Fault> {
+    check_distinct(&candidates)?;
+    // Where one form is a special case of another, it must be met first.
+    candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.pattern.mask.count_ones()));
+    let mut known = HashMap::new();
+    let mut roots = Vec::new();
+    for bucket in distribute(&candidates, ROOT_SHIFT, 9) {
+        let forms: Vec<_> = bucket.iter().map(|candidate| candidate.form).collect();
+        roots.push(*known.entry(forms).or_insert_with(|| emit_bucket(&bucket, output)));
+    }
+    Ok(output.index(&roots))
+}
+
+fn check_distinct(candidates: &[Candidate]) -> Result<(), Fault> {
+    let mut seen = HashMap::new();
+    for candidate in candidates {
+        if let Some(other) = seen.insert(candidate.pattern, candidate.row) {
+            return candidate.row.blame(|| Err(format!("it has the same encoding as `{}`", other.name())));
+        }
+    }
+    Ok(())
+}
+
+/// For each value of some bits of the first word, the candidates that allow it.
+fn distribute<'a>(candidates: &[Candidate<'a>], shift: u32, width: u32) -> Vec<Vec<Candidate<'a>>> {
+    let mut buckets = vec![Vec::new(); 1 << width];
+    let window = |bits: u128| (bits >> shift) as usize & ((1 << width) - 1);
+    for candidate in candidates {
+        let (value, free) = (window(candidate.pattern.value), window(!candidate.pattern.mask));
+        let subsets = std::iter::successors(Some(free), |&subset| subset.checked_sub(1).map(|less| less & free));
+        for subset in subsets {
+            buckets[value | subset].push(*candidate);
+        }
+    }
+    buckets
+}
+
+/// Returns a root: where the bucket's lists are, and the width and shift of the bits that choose one.
+fn emit_bucket(bucket: &[Candidate], output: &mut Output) -> u32 {
+    let first = bucket.first().map_or(0, |candidate| candidate.pattern.value);
+    let fixed_in_all = bucket.iter().fold((1 << ROOT_SHIFT) - 1, |bits, candidate| bits & candidate.pattern.mask);
+    let telling = bucket.iter().fold(0, |bits, candidate| bits | (candidate.pattern.value ^ first)) & fixed_in_all;
+    let end = 128 - telling.leading_zeros();
+    let shift = telling.trailing_zeros().clamp(end.saturating_sub(MAX_WINDOW), end);
+    let forms = |candidates: Vec<Candidate>| candidates.iter().map(|candidate| candidate.form).collect::<Vec<_>>();
+    let lists: Vec<_> = distribute(bucket, shift, end - shift).into_iter().map(|list| output.list(&forms(list))).collect();
+    output.index(&lists) << 9 | (end - shift) << 5 | shift
+}

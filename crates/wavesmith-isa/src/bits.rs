@@ -1,0 +1,127 @@
+//! An instruction's words, and the bit fields in them.
+
+/// The longest instruction has this many words.
+pub const MAX_WORDS: usize = 5;
+
+/// An instruction's words, then one that holds [`Bit::ZERO`] and a one, so that absent fields need no branch.
+#[derive(Clone, Copy, Debug)]
+pub struct Words(pub [u32; MAX_WORDS + 1]);
+
+/// One bit, by its position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bit(pub u8);
+
+/// Consecutive bits, by position and width. Only address lists cross a word's end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bits(pub u8, pub u8);
+
+/// Up to three runs of bits, least significant first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field(pub [Bits; 3]);
+
+impl Bit {
+    pub const ZERO: Bit = Bit(160);
+}
+
+impl Bits {
+    pub const NONE: Bits = Bits(Bit::ZERO.0, 0);
+
+    #[inline]
+    pub fn max(self) -> u32 {
+        ((1u64 << (self.1 & 63)) - 1) as u32
+    }
+}
+
+impl Field {
+    pub const NONE: Field = Field([Bits::NONE; 3]);
+
+    #[inline]
+    pub fn width(self) -> u32 {
+        self.0.iter().map(|bits| u32::from(bits.1)).sum()
+    }
+
+    #[inline]
+    pub fn max(self) -> u32 {
+        ((1u64 << self.width()) - 1) as u32
+    }
+
+    /// The field as a list of bytes.
+    pub fn bytes(self) -> impl Iterator<Item = Bits> {
+        self.0.into_iter().flat_map(|Bits(start, width)| (0..width / 8).map(move |index| Bits(start + 8 * index, 8)))
+    }
+}
+
+impl Words {
+    #[inline]
+    pub fn new(low: u128, fifth: u32) -> Words {
+        Words([low as u32, (low >> 32) as u32, (low >> 64) as u32, (low >> 96) as u32, fifth, 0b10])
+    }
+
+    /// The first four words.
+    #[inline]
+    pub fn low(&self) -> u128 {
+        self.0[..4].iter().rev().fold(0, |low, &word| low << 32 | u128::from(word))
+    }
+
+    #[inline]
+    fn from(&self, position: u8) -> u32 {
+        self.0[usize::from(position / 32).min(MAX_WORDS)] >> (position % 32)
+    }
+
+    #[inline]
+    pub fn bit(&self, bit: Bit) -> bool {
+        self.from(bit.0) & 1 != 0
+    }
+
+    #[inline]
+    pub fn bits(&self, bits: Bits) -> u32 {
+        self.from(bits.0) & bits.max()
+    }
+
+    #[inline]
+    pub fn field(&self, Field([low, middle, high]): Field) -> u32 {
+        if middle.1 == 0 {
+            return self.bits(low);
+        }
+        self.bits(low) | (self.bits(middle) | self.bits(high) << middle.1) << low.1
+    }
+}
+
+/// Words being filled in. Fields may share bits, as long as they agree on them.
+pub struct Draft {
+    pub words: Words,
+    written: [u32; MAX_WORDS + 1],
+}
+
+impl Draft {
+    #[inline]
+    pub fn new(template: u128) -> Draft {
+        Draft { words: Words::new(template, 0), written: [0, 0, 0, 0, 0, u32::MAX] }
+    }
+
+    /// Stores the low bits of `value`, and tells whether they agree with what was stored there before.
+    #[inline]
+    #[must_use]
+    pub fn put_bits(&mut self, bits: Bits, value: u32) -> bool {
+        let (index, shift) = (usize::from(bits.0 / 32).min(MAX_WORDS), bits.0 % 32);
+        let mask = bits.max() << shift;
+        let changes = (self.words.0[index] ^ value << shift) & mask;
+        let agrees = changes & self.written[index] == 0;
+        self.words.0[index] ^= changes;
+        self.written[index] |= mask;
+        agrees
+    }
+
+    #[inline]
+    #[must_use]
+    pub fn put_bit(&mut self, bit: Bit, value: bool) -> bool {
+        self.put_bits(Bits(bit.0, 1), value.into())
+    }
+
+    #[inline]
+    #[must_use]
+    pub fn put(&mut self, Field([low, middle, high]): Field, value: u32) -> bool {
+        self.put_bits(low, value)
+            && (middle.1 == 0 || self.put_bits(middle, value >> low.1) && self.put_bits(high, value >> (low.1 + middle.1)))
+    }
+}

@@ -1,0 +1,275 @@
+//! From a statement to an instruction: the first form that it fits, in order of length.
+
+use crate::bits::{Bit, Draft, MAX_WORDS};
+use crate::constant::{Constant, ConstantFault, Destination, Stored};
+use crate::fixup::{Fixup, FixupKind};
+use crate::notation::{self, Syntax};
+use crate::operand::{Bank, Operand, OperandValue, Register};
+use crate::register::{LITERAL_CODE, LITERAL64_CODE, OFF_CODE};
+use crate::size::Sizes;
+use crate::slot::{Accepts, OperandSlot};
+use crate::statement::{Argument, Fault, Mismatch, Statement};
+use crate::tables::{FULL_WIDTH_LITERALS, Form, INLINE_INVERSE_TWO_PI, Layout, NotationId, PARTIAL_ADDRESS_LISTS};
+use crate::{Error, Instruction, Isa, Number, explain, rules};
+
+/// For each bank, one more than the highest register that is named.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegisterUsage {
+    pub vgprs: u16,
+    pub agprs: u16,
+    pub sgprs: u16,
+}
+
+/// An instruction from source.
+#[derive(Clone, Debug)]
+pub struct Parsed {
+    pub instruction: Instruction,
+    pub fixup: Option<Fixup>,
+    pub usage: RegisterUsage,
+}
+
+/// One attempt to fit a statement to a form.
+pub struct Encoder<'a> {
+    pub isa: &'a Isa,
+    pub statement: &'a Statement,
+    pub layout: &'static Layout,
+    pub draft: Draft,
+    pub literal: Option<Stored>,
+    fixup: Option<Fixup>,
+    /// By [`Bank`]: vector, accumulator and scalar, then any other.
+    ends: [u16; 4],
+}
+
+impl Isa {
+    #[inline]
+    pub(crate) fn encode(&self, statement: &Statement) -> Result<Parsed, Error> {
+        let mut whole = Form(0);
+        for form in statement.mnemonic.forms() {
+            // A shorthand is encoded as the form before it, which is the one that decoding gives.
+            whole = if form.layout().behaviour.shorthand { whole } else { form };
+            if Encoder::has_shape(form.layout(), statement).is_ok() {
+                let mut encoder = Encoder::new(self, statement, form);
+                if encoder.fit(form).is_ok() {
+                    rules::check(&mut encoder, whole.layout())?;
+                    return Ok(encoder.finish(whole));
+                }
+            }
+        }
+        Err(explain::mismatch(self, statement))
+    }
+}
+
+impl<'a> Encoder<'a> {
+    /// Whether the layout has the statement's modifiers and count of operands.
+    #[inline]
+    pub fn has_shape(layout: &Layout, statement: &Statement) -> Result<(), Mismatch> {
+        let partner = statement.partner.as_ref().map_or("", |partner| partner.0);
+        if layout.partner.len() != partner.len() || (!partner.is_empty() && layout.partner.text() != partner) {
+            Err(Mismatch::Partner)
+        } else if usize::from(layout.operands.1) + statement.listed.saturating_sub(1) != statement.arguments.len() {
+            Err(Mismatch::Count)
+        } else if statement.keys & !layout.keys.accepted != 0 || layout.keys.required & !statement.keys != 0 {
+            Err(Mismatch::Keys)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline]
+    pub fn new(isa: &'a Isa, statement: &'a Statement, form: Form) -> Self {
+        let layout = form.layout();
+        let draft = Draft::new(form.value() ^ layout.defaults);
+        Encoder { isa, statement, layout, draft, literal: None, fixup: None, ends: [0; 4] }
+    }
+
+    /// Modifiers go first, as the sizes of some operands depend on them.
+    #[inline]
+    pub fn fit(&mut self, form: Form) -> Result<(), Mismatch> {
+        for (modifier, index) in self.statement.modifiers.iter().zip(0..) {
+            let slot = self.layout.modifier(modifier.notation).ok_or(Mismatch::Keys)?;
+            let placed = notation::put_modifier(modifier, slot, self.statement, &mut self.draft);
+            placed.map_err(|fault| Mismatch::Modifier(index, fault))?;
+        }
+        self.fit_operands()?;
+        if self.draft.words.low() & self.layout.mask == form.value() { Ok(()) } else { Err(Mismatch::FixedBits) }
+    }
+
+    #[inline]
+    pub fn fit_operands(&mut self) -> Result<(), Mismatch> {
+        let mut next = 0;
+        for (slot, slot_index) in self.layout.operands().iter().zip(0..) {
+            let mismatch = |index: usize, fault| Mismatch::Operand(index as u8, slot_index, fault);
+            let arguments = self.statement.arguments.get(next..).unwrap_or_default();
+            if slot.is_address() {
+                let entries = arguments.get(..self.statement.listed.max(1)).ok_or(Mismatch::Count)?;
+                self.put_address(slot, entries).map_err(|(index, fault)| mismatch(next + index, fault))?;
+                next += entries.len();
+            } else {
+                self.put(slot, arguments.first().ok_or(Mismatch::Count)?).map_err(|fault| mismatch(next, fault))?;
+                next += 1;
+            }
+        }
+        if next == self.statement.arguments.len() { Ok(()) } else { Err(Mismatch::Count) }
+    }
+
+    #[inline]
+    pub fn sizes(&self) -> Sizes<'_> {
+        Sizes { isa: self.isa, layout: self.layout, words: &self.draft.words }
+    }
+
+    #[inline]
+    fn put(&mut self, slot: &OperandSlot, argument: &Argument) -> Result<(), Fault> {
+        let operand = &argument.operand;
+        let mut folded = false;
+        match (slot.notation, operand.value) {
+            (Some(notation), _) => self.put_immediate(slot, notation, argument)?,
+            (_, OperandValue::Register(register)) => self.put_register(slot, register)?,
+            (_, OperandValue::Off) if slot.accepts.has(Accepts::OFF) => slot.put_code(OFF_CODE, &mut self.draft)?,
+            (_, OperandValue::Off) => match self.sizes().registers(slot) {
+                0 => {}
+                _ if slot.grows_by[1] == Bit::ZERO => return Err(Fault::Class),
+                expected => return Err(Fault::Size { expected }),
+            },
+            (_, _) if !slot.accepts.has(Accepts(Accepts::INLINE.0 | Accepts::LITERAL.0)) => return Err(Fault::Class),
+            (_, OperandValue::Deferred(expression)) => self.put_deferred(slot, expression, argument)?,
+            (_, OperandValue::Integer(value)) => folded = self.put_constant(slot, Number::Integer(value), argument)?,
+            (_, OperandValue::Float(value)) => folded = self.put_constant(slot, Number::Float(value), argument)?,
+        }
+        if operand.neg | operand.abs | operand.sext {
+            let signs = [("neg", slot.neg, operand.neg && !folded), ("abs", slot.abs, operand.abs && !folded)];
+            for (name, bit, written) in signs.into_iter().chain([("sext", slot.sext, operand.sext)]) {
+                if written && !self.draft.put_bit(bit, true) {
+                    return Err(Fault::SourceModifier(name));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn put_register(&mut self, slot: &OperandSlot, register: Register) -> Result<(), Fault> {
+        if !slot.accepts.has_bank(register.bank) {
+            return Err(Fault::Class);
+        }
+        let expected = self.sizes().registers(slot);
+        if !slot.fits(register, expected) {
+            return Err(Fault::Size { expected });
+        }
+        let code = self.isa.variant.registers.code_of(register);
+        let code = slot.put_half(register, code, self.statement.has_high_half, &mut self.draft)?;
+        self.note(slot, register)?;
+        slot.put_code(code, &mut self.draft)
+    }
+
+    #[inline]
+    fn note(&mut self, slot: &OperandSlot, register: Register) -> Result<(), Fault> {
+        let end = &mut self.ends[(register.bank as usize).min(Bank::Trap as usize)];
+        *end = register.end().max(*end);
+        if slot.is_misaligned(register) { Err(Fault::Misaligned) } else { Ok(()) }
+    }
+
+    /// On failure, also tells which entry is at fault.
+    fn put_address(&mut self, slot: &OperandSlot, entries: &[Argument]) -> Result<(), (usize, Fault)> {
+        let shape = self.sizes().address_shape(slot);
+        let may_end_in_tuple = entries.len() == 1 || self.isa.has(PARTIAL_ADDRESS_LISTS);
+        if shape.len() != entries.len() || (shape.last() > Some(&1) && !may_end_in_tuple) {
+            return Err((0, Fault::AddressList { expected: shape.iter().sum() }));
+        }
+        for (index, (entry, bits)) in entries.iter().zip(slot.field.bytes()).enumerate() {
+            let plain = |register: &Register| entry.operand == Operand::new(OperandValue::Register(*register));
+            let register = entry.operand.register().filter(|register| register.bank == Bank::Vector && plain(register));
+            let register = register.ok_or((index, Fault::Class))?;
+            if !self.sizes().allows_address(slot, register.count, shape[index]) {
+                return Err((index, Fault::Size { expected: shape[index] }));
+            }
+            slot.put_half(register, 0, false, &mut self.draft).map_err(|fault| (index, fault))?;
+            self.note(slot, register).map_err(|fault| (index, fault))?;
+            if !self.draft.put_bits(bits, register.first.into()) {
+                return Err((index, Fault::SharedField));
+            }
+        }
+        Ok(())
+    }
+
+    fn put_immediate(&mut self, slot: &OperandSlot, notation: NotationId, argument: &Argument) -> Result<(), Fault> {
+        match argument.operand.value {
+            OperandValue::Integer(value) => notation::put_number(value, notation.sign, slot.field, &mut self.draft),
+            OperandValue::Deferred(expression) if matches!(notation.syntax, Syntax::Branch) => {
+                self.fixup = Some(Fixup::new(FixupKind::Branch, 0, expression, argument.span.clone(), slot.constant));
+                Ok(())
+            }
+            OperandValue::Deferred(_) => Err(Fault::NotYetKnown),
+            OperandValue::Float(_) => Err(Fault::Constant(ConstantFault::FloatForInteger)),
+            OperandValue::Register(_) | OperandValue::Off => Err(Fault::Class),
+        }
+    }
+
+    /// Tells whether `neg` and `abs` went into the value.
+    #[inline]
+    fn put_constant(&mut self, slot: &OperandSlot, number: Number, argument: &Argument) -> Result<bool, Fault> {
+        let destination = Destination {
+            constant: slot.constant,
+            accepts: slot.accepts,
+            folds: slot.folds,
+            has_inverse_two_pi: self.isa.has(INLINE_INVERSE_TWO_PI),
+            has_literal64: self.isa.has(FULL_WIDTH_LITERALS),
+        };
+        if argument.is_negated_symbol && looks_like_float(slot.constant, number) {
+            return Err(Fault::NegatedSymbol);
+        }
+        match destination.store(number, &argument.operand).map_err(Fault::Constant)? {
+            Stored::Inline(code) => slot.put_code(code, &mut self.draft)?,
+            literal if self.fixup.is_none() && self.literal.is_none_or(|earlier| earlier == literal) => {
+                self.put_literal(slot, literal)?;
+            }
+            _ => return Err(Fault::SecondLiteral),
+        }
+        Ok(slot.folds)
+    }
+
+    fn put_deferred(&mut self, slot: &OperandSlot, expression: u32, argument: &Argument) -> Result<(), Fault> {
+        if !slot.accepts.has(Accepts::LITERAL) || argument.operand.neg || argument.operand.abs {
+            return Err(Fault::NotYetKnown);
+        } else if self.literal.is_some() {
+            return Err(Fault::SecondLiteral);
+        } else if argument.is_negated_symbol && slot.constant.is_float() {
+            return Err(Fault::NegatedSymbol);
+        }
+        let is_long = slot.constant.bits() == 64 && (slot.accepts.has(Accepts::LITERAL64) || slot.accepts == Accepts::LITERAL);
+        let (kind, blank) =
+            if is_long { (FixupKind::Literal64, Stored::Literal64(0)) } else { (FixupKind::Literal32, Stored::Literal(0)) };
+        self.fixup = Some(Fixup::new(kind, 4 * self.layout.framing.words, expression, argument.span.clone(), slot.constant));
+        self.put_literal(slot, blank)
+    }
+
+    #[inline]
+    fn put_literal(&mut self, slot: &OperandSlot, literal: Stored) -> Result<(), Fault> {
+        self.literal = Some(literal);
+        let code = if matches!(literal, Stored::Literal64(_)) { LITERAL64_CODE } else { LITERAL_CODE };
+        slot.put_code(code, &mut self.draft)
+    }
+
+    #[inline]
+    fn finish(self, form: Form) -> Parsed {
+        let mut words = self.draft.words;
+        let mut length = self.layout.framing.words;
+        let mut append = |word| {
+            words.0[usize::from(length).min(MAX_WORDS - 1)] = word;
+            length += 1;
+        };
+        match self.literal {
+            Some(Stored::Literal(word)) => append(word),
+            Some(Stored::Literal64(bits)) => [bits as u32, (bits >> 32) as u32].into_iter().for_each(append),
+            Some(Stored::Inline(_)) | None => {}
+        }
+        let [vgprs, agprs, sgprs, _] = self.ends;
+        let usage = RegisterUsage { vgprs, agprs, sgprs };
+        Parsed { instruction: Instruction { words, form, length }, fixup: self.fixup, usage }
+    }
+}
+
+/// Whether the negated integer is large enough to be the bits of a normal float.
+fn looks_like_float(constant: Constant, number: Number) -> bool {
+    let smallest = if constant.bits() == 16 { 1 << 10 } else { 1 << 23 };
+    constant.is_float() && matches!(number, Number::Integer(value) if value.unsigned_abs() >= smallest)
+}

@@ -1,0 +1,251 @@
+//! An instruction, and what can be read from it.
+
+use arrayvec::ArrayVec;
+use wavesmith_target::WaveSize;
+
+use crate::bits::Words;
+use crate::constant::{Constant, inline_number};
+use crate::notation::{self, Syntax};
+use crate::operand::{Bank, DecodedOperand, Operand, OperandValue, Register, Role, Storage};
+use crate::register::{Meaning, OFF_CODE, VECTOR_CODES};
+use crate::size::Sizes;
+use crate::slot::OperandSlot;
+use crate::tables::{Form, Layout, VGPR_MSB};
+use crate::{Isa, Number};
+
+/// The kind of an instruction, which is the same across generations and across its forms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Family {
+    ScalarAlu,
+    /// Branches, waits and messages.
+    Control,
+    ScalarMemory,
+    VectorAlu,
+    /// MFMA, SMFMAC, WMMA and SWMMAC.
+    Matrix,
+    /// VOPD.
+    Dual,
+    Interpolation,
+    LdsDirect,
+    DataShare,
+    Buffer,
+    Image,
+    Flat,
+    Global,
+    Scratch,
+    Export,
+}
+
+/// Where execution goes after an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Flow {
+    Next,
+    Branch,
+    ConditionalBranch,
+    /// To a branch target or through a register, and later back.
+    Call,
+    /// Through a register; a function returns this way.
+    IndirectJump,
+    End,
+}
+
+/// An instruction: its words, and which form they are.
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    /// Those past `length` mean nothing.
+    pub(crate) words: Words,
+    pub(crate) form: Form,
+    pub(crate) length: u8,
+}
+
+impl PartialEq for Instruction {
+    fn eq(&self, other: &Instruction) -> bool {
+        self.words() == other.words() && self.name() == other.name()
+    }
+}
+
+impl Eq for Instruction {}
+
+/// A form's mnemonic without its suffix.
+pub fn base_name(form: Form) -> &'static str {
+    let name = form.name().text();
+    &name[..name.len() - usize::from(form.layout().behaviour.suffix_length)]
+}
+
+impl Instruction {
+    #[inline]
+    pub(crate) fn layout(&self) -> &'static Layout {
+        self.form.layout()
+    }
+
+    /// The words, with the literal if there is one.
+    #[inline]
+    pub fn words(&self) -> &[u32] {
+        &self.words.0[..self.length.into()]
+    }
+
+    /// The size in bytes.
+    #[inline]
+    pub fn size(&self) -> usize {
+        4 * usize::from(self.length)
+    }
+
+    /// Appends the instruction's bytes.
+    #[inline]
+    pub fn append_to(&self, bytes: &mut Vec<u8>) {
+        let end = bytes.len() + self.size();
+        // A copy of a fixed size is quicker than one of just the right size.
+        bytes.extend_from_slice(self.words.0.map(u32::to_le_bytes).as_flattened());
+        bytes.truncate(end);
+    }
+
+    /// The mnemonic without a suffix such as `_e64`.
+    pub fn name(&self) -> &'static str {
+        base_name(self.form)
+    }
+
+    /// The mnemonic as printed.
+    pub fn mnemonic(&self) -> &'static str {
+        self.form.name().text()
+    }
+
+    /// The second mnemonic of a dual instruction.
+    pub fn partner(&self) -> Option<&'static str> {
+        Some(self.layout().partner.text()).filter(|name| !name.is_empty())
+    }
+
+    /// A small number that instructions share exactly if they have the same mnemonic and form, for use as an index.
+    #[inline]
+    pub fn form_number(&self) -> usize {
+        self.form.0 as usize
+    }
+
+    /// The name of the format in AMD's guides, such as `VOP3` or `VOP2_DPP16`.
+    pub fn format(&self) -> &'static str {
+        self.layout().behaviour.format.text()
+    }
+
+    #[inline]
+    pub fn family(&self) -> Family {
+        self.layout().behaviour.family
+    }
+
+    #[inline]
+    pub fn flow(&self) -> Flow {
+        self.layout().behaviour.flow
+    }
+
+    /// The distance in bytes from the start of a branch or call to its target.
+    #[inline]
+    pub fn branch_distance(&self) -> Option<i64> {
+        let last = self.layout().operands().last().filter(|_| self.flow() != Flow::Next)?;
+        matches!(last.notation?.syntax, Syntax::Branch).then(|| 4 + 4 * i64::from(self.words.field(last.field) as i16))
+    }
+
+    /// The literal's offset in bytes and its bits. It runs to the end of the instruction.
+    #[inline]
+    pub fn literal(&self) -> Option<(usize, u64)> {
+        let start = usize::from(self.layout().framing.words);
+        let words = self.words().get(start..).filter(|words| !words.is_empty())?;
+        Some((4 * start, words.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word))))
+    }
+
+    /// Each modifier that the form has, with its value, written or not.
+    pub fn modifiers(&self) -> impl Iterator<Item = (&'static str, i64)> {
+        self.layout().modifiers().iter().map(|slot| {
+            (slot.notation.name.text(), notation::number(self.words.field(slot.field), slot.notation.sign, slot.field))
+        })
+    }
+}
+
+impl Isa {
+    /// The operands in written order, then the implicit ones. `vgpr_msb` is the state that
+    /// [`Isa::vgpr_msb_after`] tracks, 0 at the start of a function.
+    pub fn operands(&self, instruction: &Instruction, vgpr_msb: u8) -> impl Iterator<Item = DecodedOperand> + use<> {
+        let (layout, words) = (instruction.layout(), &instruction.words);
+        let mut operands = ArrayVec::<_, 20>::new();
+        for slot in layout.operands() {
+            let role = if words.bit(slot.written_if) { Role::ReadWrite } else { slot.role };
+            let mut add = |mut operand: Operand| {
+                if let OperandValue::Register(register) = &mut operand.value {
+                    register.first += slot.high_bits(*register, vgpr_msb);
+                }
+                operands.push(DecodedOperand { field: slot.name.text(), role, implicit: false, operand });
+            };
+            if slot.is_address() {
+                self.address(instruction, slot).for_each(|register| add(Operand::new(OperandValue::Register(register))));
+            } else {
+                add(self.operand(instruction, slot));
+            }
+        }
+        operands.extend(self.implicit_operands(layout));
+        operands.into_iter()
+    }
+
+    fn implicit_operands(&self, layout: &Layout) -> impl Iterator<Item = DecodedOperand> {
+        let lanes = if self.target().wave_size == WaveSize::Wave64 { 2 } else { 1 };
+        let banks = [("vcc", Bank::Vcc, lanes), ("exec", Bank::Exec, lanes), ("m0", Bank::M0, 1), ("scc", Bank::Scc, 1)];
+        banks.into_iter().filter_map(|(field, bank, count)| {
+            let role = match (layout.behaviour.reads >> bank as u32 & 1, layout.behaviour.writes >> bank as u32 & 1) {
+                (0, 0) => return None,
+                (_, 0) => Role::Read,
+                (0, _) => Role::Write,
+                _ => Role::ReadWrite,
+            };
+            let operand = Operand::new(OperandValue::Register(Register::new(bank, 0, count)));
+            Some(DecodedOperand { field, role, implicit: true, operand })
+        })
+    }
+
+    #[inline]
+    pub(crate) fn sizes<'a>(&'a self, instruction: &'a Instruction) -> Sizes<'a> {
+        Sizes { isa: self, layout: instruction.layout(), words: &instruction.words }
+    }
+
+    /// The registers of an image's address.
+    pub(crate) fn address(&self, instruction: &Instruction, slot: &OperandSlot) -> impl Iterator<Item = Register> {
+        let entries = self.sizes(instruction).address_shape(slot).into_iter().zip(slot.field.bytes());
+        entries.map(|(count, bits)| Register::new(Bank::Vector, instruction.words.bits(bits) as u16, count))
+    }
+
+    /// A reserved code reads as its number.
+    fn operand(&self, instruction: &Instruction, slot: &OperandSlot) -> Operand {
+        let words = &instruction.words;
+        if let Some(notation) = slot.notation {
+            return Operand::new(OperandValue::Integer(notation::number(words.field(slot.field), notation.sign, slot.field)));
+        }
+        let ((code, half), count) = (slot.code(words), self.sizes(instruction).registers(slot));
+        let literal = instruction.literal().map_or(0, |(_, bits)| bits);
+        let meaning = (code < VECTOR_CODES).then(|| self.variant.registers.meanings[usize::from(code)]);
+        let (value, storage) = match (self.variant.registers.register_at(code, count), meaning) {
+            _ if code == OFF_CODE || count == 0 => (OperandValue::Off, Storage::Shortest),
+            (Some(register), _) => (OperandValue::Register(Register { half, ..register }), Storage::Shortest),
+            (_, Some(Meaning::Inline)) => match inline_number(code) {
+                Number::Integer(value) => (OperandValue::Integer(value), Storage::Shortest),
+                Number::Float(value) => (OperandValue::Float(value), Storage::Shortest),
+            },
+            (_, Some(Meaning::Literal)) if slot.constant == Constant::Signed64 => {
+                (OperandValue::Integer((literal as i32).into()), Storage::Literal)
+            }
+            (_, Some(Meaning::Literal)) => (OperandValue::Integer(literal as i64), Storage::Literal),
+            (_, Some(Meaning::Literal64)) => (OperandValue::Integer(literal as i64), Storage::Literal64),
+            _ => (OperandValue::Integer(code.into()), Storage::Shortest),
+        };
+        Operand { value, storage, neg: words.bit(slot.neg), abs: words.bit(slot.abs), sext: words.bit(slot.sext) }
+    }
+
+    /// The high register bits that gfx1250 applies after this instruction, given those before it.
+    #[inline]
+    pub fn vgpr_msb_after(&self, instruction: &Instruction, vgpr_msb: u8) -> u8 {
+        let sets = self.has(VGPR_MSB) && instruction.form.name().bytes() == b"s_set_vgpr_msb";
+        if sets { instruction.words.0[0] as u8 } else { vgpr_msb }
+    }
+}
+
+impl OperandSlot {
+    /// What `s_set_vgpr_msb` adds to the number of a register here.
+    #[inline]
+    pub fn high_bits(&self, register: Register, vgpr_msb: u8) -> u16 {
+        if register.bank == Bank::Vector { (u16::from(vgpr_msb) >> (2 * self.msb) & 3) << 8 } else { 0 }
+    }
+}

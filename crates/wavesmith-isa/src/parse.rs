@@ -1,0 +1,246 @@
+//! From the text after a mnemonic to a statement.
+
+mod operand;
+mod register;
+
+use crate::constant::ConstantFault;
+use crate::print::Plain;
+use crate::statement::{Argument, Statement};
+use crate::tables::{FORMAT, Layout};
+use crate::{Bank, Cursor, Error, Family, Half, Isa, Mnemonic, Number, Operand, OperandValue, Parsed, Span, explain};
+
+/// The value of an expression in an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    Constant(i64),
+    /// Not known yet. The number is the caller's own, and comes back in a [`Fixup`](crate::Fixup).
+    Deferred(u32),
+}
+
+/// How much text an expression may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// One term with its unary operators, so that the `|` that closes `|x|` is left alone.
+    Term,
+}
+
+/// Parses the expressions inside operands: the assembler's side of [`Isa::parse`].
+pub trait Expressions {
+    /// Skips space, and takes an expression. It stops before anything that cannot continue one.
+    fn parse(&mut self, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Value, Error>;
+}
+
+pub struct Parser<'p, 'a> {
+    pub isa: &'p Isa,
+    pub cursor: Cursor<'a>,
+    expressions: &'p mut dyn Expressions,
+}
+
+impl Isa {
+    /// Parses the operands after a mnemonic that started at `start`, up to the end of the statement.
+    pub fn parse(
+        &self,
+        mnemonic: Mnemonic,
+        start: usize,
+        cursor: &mut Cursor<'_>,
+        expressions: &mut dyn Expressions,
+    ) -> Result<Parsed, Error> {
+        let mut statement = Statement::new(mnemonic, start..cursor.position());
+        let mut parser = Parser { isa: self, cursor: *cursor, expressions };
+        let parsed = parser.statement(&mut statement);
+        cursor.seek(parser.cursor.position());
+        parsed?;
+        self.encode(&statement)
+    }
+
+    /// The DWARF number of the register at the cursor, if one is there.
+    pub fn parse_dwarf_register(&self, cursor: &mut Cursor<'_>) -> Option<u32> {
+        let mut parser = Parser { isa: self, cursor: *cursor, expressions: &mut Plain };
+        parser.cursor.skip_space();
+        let number = register::dwarf_number(parser.register().ok()??, self.target().wave_size)?;
+        cursor.seek(parser.cursor.position());
+        Some(number)
+    }
+}
+
+impl<'a> Parser<'_, 'a> {
+    #[inline]
+    fn statement(&mut self, statement: &mut Statement) -> Result<(), Error> {
+        let guide = statement.mnemonic.guide();
+        while !self.cursor.at_statement_end() {
+            self.item(guide, statement)?;
+            self.cursor.eat(b',');
+        }
+        Ok(())
+    }
+
+    /// Takes an operand, a modifier, or the second mnemonic of a dual instruction.
+    #[inline]
+    fn item(&mut self, guide: &Layout, statement: &mut Statement) -> Result<(), Error> {
+        let (start, count) = (self.cursor.position(), statement.arguments.len());
+        let slot = guide.operands().get(count);
+        let mut is_negated_symbol = false;
+        let operand = if let Some(value) = self.own_syntax(slot.and_then(|slot| slot.notation))? {
+            Operand::new(OperandValue::Integer(value))
+        } else if self.cursor.peek() == b'[' && guide.behaviour.family == Family::Image && self.address_list(statement)? {
+            return Ok(());
+        } else if let Some(register) = self.register()? {
+            // `scc` is a register, and after the operands a cache policy.
+            if slot.is_none() && register.bank == Bank::Scc {
+                self.cursor.seek(start);
+                return self.modifier(statement, true).map(drop);
+            }
+            Operand::new(OperandValue::Register(register))
+        } else if self.cursor.rest().starts_with(b"::") {
+            return self.partner(statement);
+        } else if self.modifier(statement, count >= statement.mnemonic.fewest_operands())? {
+            return Ok(());
+        } else {
+            is_negated_symbol = self.at_negated_symbol();
+            self.operand(takes_off(guide))?
+        };
+        let span = self.span_from(start);
+        if let Some(modifier) = statement.modifiers.last().filter(|modifier| modifier.notation.key != FORMAT.key) {
+            return Err(self.misplaced_operand(span, modifier.span.clone()));
+        }
+        statement.has_high_half |= operand.register().is_some_and(|register| register.half == Some(Half::High));
+        statement.add_argument(Argument { operand, span, is_negated_symbol })
+    }
+
+    #[cold]
+    fn misplaced_operand(&self, span: Span, modifier: Span) -> Error {
+        let written = self.text(&span);
+        match explain::nearest_modifier(&written) {
+            Some(nearest) => Error::new(span, format!("unknown modifier `{written}`; did you mean `{nearest}`?")),
+            None => Error::new(span, format!("expected a modifier, found `{written}`"))
+                .label(modifier, "operands come before this modifier"),
+        }
+    }
+
+    fn partner(&mut self, statement: &mut Statement) -> Result<(), Error> {
+        let separator = self.cursor.position()..self.cursor.position() + 2;
+        if statement.partner.is_some() || statement.mnemonic.guide().partner.len() == 0 {
+            return Err(Error::new(separator, "`::` goes only between the two `v_dual_` halves of an instruction"));
+        }
+        self.cursor.advance(2);
+        self.cursor.skip_space();
+        let start = self.cursor.position();
+        let name = self.cursor.name();
+        let partners = statement.mnemonic.all_forms().map(|form| form.layout().partner);
+        let partner = partners.into_iter().find(|partner| partner.bytes().eq_ignore_ascii_case(name));
+        let Some(partner) = partner else {
+            let message = format!("`{}` cannot be the second half here", String::from_utf8_lossy(name));
+            return Err(Error::new(self.span_from(start), message).label(statement.span.clone(), "with this first half"));
+        };
+        statement.partner = Some((partner.text(), self.span_from(start), statement.arguments.len()));
+        Ok(())
+    }
+
+    /// The text since `start`.
+    #[inline]
+    pub fn span_from(&self, start: usize) -> Span {
+        start..self.cursor.position()
+    }
+
+    pub fn text(&self, span: &Span) -> String {
+        String::from_utf8_lossy(self.cursor.text().get(span.clone()).unwrap_or_default().trim_ascii_end()).into_owned()
+    }
+
+    /// An error at the next word or character.
+    #[cold]
+    pub fn expected(&self, what: &str) -> Error {
+        let mut ahead = self.cursor;
+        if ahead.at_statement_end() {
+            return Error::new(ahead.position()..ahead.position(), format!("expected {what}, found the end of the line"));
+        }
+        let start = ahead.position();
+        let character = ahead.rest().utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+        let span = start..start + ahead.word().len().max(character.map_or(1, char::len_utf8));
+        Error::new(span.clone(), format!("expected {what}, found `{}`", self.text(&span)))
+    }
+
+    #[inline]
+    pub fn expect(&mut self, byte: u8) -> Result<(), Error> {
+        if self.cursor.eat(byte) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(byte)))) }
+    }
+
+    /// Takes `name` and the `(` after it, if they come next.
+    #[inline]
+    pub fn eat_call(&mut self, name: &[u8]) -> bool {
+        let mut ahead = self.cursor;
+        let found = ahead.skip_space() == name[0] && ahead.name() == name && ahead.eat(b'(');
+        if found {
+            self.cursor = ahead;
+        }
+        found
+    }
+
+    /// Takes a name, and tells where it was.
+    pub fn word(&mut self) -> (&'a [u8], Span) {
+        self.cursor.skip_space();
+        let start = self.cursor.position();
+        (self.cursor.word(), self.span_from(start))
+    }
+
+    /// Takes a number that stands alone, or else an expression. Only one that stands alone can be a float.
+    #[inline]
+    fn number(&mut self, extent: Extent) -> Result<OperandValue, Error> {
+        let mut ahead = self.cursor;
+        let is_negative = ahead.eat(b'-');
+        let first = ahead.skip_space();
+        if first.is_ascii_digit() || (first == b'.' && ahead.peek_at(1).is_ascii_digit()) {
+            match ahead.number()? {
+                Number::Float(value) => {
+                    self.cursor = ahead;
+                    return Ok(OperandValue::Float(if is_negative { -value } else { value }));
+                }
+                Number::Integer(value) if matches!(ahead.peek(), b',' | b':' | b']' | b')' | b'\n') => {
+                    self.cursor = ahead;
+                    return Ok(OperandValue::Integer(if is_negative { value.wrapping_neg() } else { value }));
+                }
+                Number::Integer(_) => {}
+            }
+        }
+        Ok(match self.expressions.parse(&mut self.cursor, extent)? {
+            Value::Constant(value) => OperandValue::Integer(value),
+            Value::Deferred(expression) => OperandValue::Deferred(expression),
+        })
+    }
+
+    /// Takes an expression whose value must be known now.
+    #[inline]
+    pub fn constant(&mut self) -> Result<i64, Error> {
+        self.cursor.skip_space();
+        let start = self.cursor.position();
+        match self.number(Extent::Whole)? {
+            OperandValue::Integer(value) => Ok(value),
+            other => Err(self.not_constant(other, self.span_from(start))),
+        }
+    }
+
+    #[cold]
+    fn not_constant(&self, value: OperandValue, span: Span) -> Error {
+        match value {
+            OperandValue::Float(_) => explain::constant(ConstantFault::FloatForInteger, span),
+            _ => Error::new(span.clone(), format!("the value of `{}` is not known here", self.text(&span)))
+                .help("define its symbols before this line"),
+        }
+    }
+
+    /// Takes a constant that must lie between two values.
+    #[inline]
+    pub fn bounded(&mut self, what: &str, min: i64, max: i64) -> Result<i64, Error> {
+        self.cursor.skip_space();
+        let start = self.cursor.position();
+        match self.constant()? {
+            value if (min..=max).contains(&value) => Ok(value),
+            value => Err(explain::out_of_range(what, value, min, max, self.span_from(start))),
+        }
+    }
+}
+
+#[inline]
+fn takes_off(layout: &Layout) -> bool {
+    matches!(layout.behaviour.family, Family::Buffer | Family::Flat | Family::Global | Family::Scratch | Family::Export)
+}

@@ -1,0 +1,63 @@
+//! Operands with what is written around them: `-|v1|`, `neg(abs(1.0))`, `sext(v2)`, `lit(1)`.
+
+use super::{Extent, Parser};
+use crate::{Error, Operand, OperandValue, Storage, starts_name};
+
+impl Parser<'_, '_> {
+    pub(super) fn operand(&mut self, takes_off: bool) -> Result<Operand, Error> {
+        let mut ahead = self.cursor;
+        if takes_off && ahead.name() == b"off" {
+            self.cursor = ahead;
+            return Ok(Operand::new(OperandValue::Off));
+        }
+        if self.cursor.rest().starts_with(b"--") {
+            return Err(self.expected("one minus sign").help("to negate a negative number, write `neg(-1)`"));
+        }
+        let sext = self.eat_call(b"sext");
+        let minus = !sext && self.eat_negating_minus();
+        let neg = !sext && !minus && self.eat_call(b"neg");
+        let abs = !sext && self.eat_call(b"abs");
+        let bars = !sext && !abs && self.cursor.eat(b'|');
+        let storage = match () {
+            () if self.eat_call(b"lit") => Storage::Literal,
+            () if self.eat_call(b"lit64") => Storage::Literal64,
+            () => Storage::Shortest,
+        };
+        self.cursor.skip_space();
+        let register = if storage == Storage::Shortest { self.register()? } else { None };
+        let value = match register {
+            Some(register) => OperandValue::Register(register),
+            None => self.number(if bars && storage == Storage::Shortest { Extent::Term } else { Extent::Whole })?,
+        };
+        let closers = [(storage != Storage::Shortest, b')'), (bars, b'|'), (abs, b')'), (neg || sext, b')')];
+        for (_, closer) in closers.into_iter().filter(|&(opened, _)| opened) {
+            self.expect(closer)?;
+        }
+        Ok(Operand { value, neg: neg || minus, abs: abs || bars, sext, storage })
+    }
+
+    /// Takes a minus sign that is a modifier. Before a number or a symbol, it is part of the value.
+    fn eat_negating_minus(&mut self) -> bool {
+        let before = self.cursor;
+        let negates = self.cursor.eat(b'-') && {
+            let operand = self.cursor;
+            let negates = self.cursor.skip_space() == b'|' || self.eat_call(b"abs") || self.at_register();
+            self.cursor = operand;
+            negates
+        };
+        if !negates {
+            self.cursor = before;
+        }
+        negates
+    }
+
+    /// Whether a minus sign and one name make up the whole operand.
+    #[inline]
+    pub(super) fn at_negated_symbol(&self) -> bool {
+        let mut ahead = self.cursor;
+        ahead.eat(b'-')
+            && starts_name(ahead.skip_space())
+            && !ahead.name().is_empty()
+            && (ahead.at_statement_end() || ahead.peek() == b',' || starts_name(ahead.peek()))
+    }
+}

@@ -1,0 +1,174 @@
+//! Registers in source: `v1`, `v1.h`, `s[2:3]`, `[s2, s3]`, `vcc`.
+
+use wavesmith_target::WaveSize;
+
+use super::Parser;
+use crate::register::scalar_alignment;
+use crate::statement::{Argument, Statement};
+use crate::{Bank, Cursor, Error, Half, Isa, Operand, OperandValue, Register, Span, continues_name, explain};
+
+/// What the name at the start of a register says.
+enum Head {
+    Whole(Register),
+    /// A bracket with the numbers follows.
+    Prefix(Bank),
+}
+
+/// Takes the name of a register, and leaves the cursor alone if there is none.
+#[inline]
+fn head(cursor: &mut Cursor<'_>) -> Option<Head> {
+    let mut ahead = *cursor;
+    let rest = ahead.rest();
+    let letters = rest.iter().position(|byte| !byte.is_ascii_lowercase()).unwrap_or(rest.len());
+    let head = match Bank::with_prefix(&rest[..letters]) {
+        Some(bank) => {
+            ahead.advance(letters);
+            numbered(bank, &mut ahead)?
+        }
+        None if letters == 0 => return None,
+        None => Head::Whole(Register::named(ahead.name())?),
+    };
+    *cursor = ahead;
+    Some(head)
+}
+
+#[inline]
+fn numbered(bank: Bank, cursor: &mut Cursor<'_>) -> Option<Head> {
+    if !cursor.peek().is_ascii_digit() {
+        return (!continues_name(cursor.peek()) && cursor.skip_space() == b'[').then_some(Head::Prefix(bank));
+    }
+    let mut first = 0u16;
+    while cursor.peek().is_ascii_digit() {
+        first = first.saturating_mul(10).saturating_add(u16::from(cursor.peek() - b'0'));
+        cursor.advance(1);
+    }
+    let half = half(cursor);
+    (!continues_name(cursor.peek())).then_some(Head::Whole(Register { bank, first, count: 1, half }))
+}
+
+#[inline]
+fn half(cursor: &mut Cursor<'_>) -> Option<Half> {
+    if cursor.peek() != b'.' {
+        return None;
+    }
+    let half = match cursor.peek_at(1) {
+        b'l' => Half::Low,
+        b'h' => Half::High,
+        _ => return None,
+    };
+    cursor.advance(2);
+    Some(half)
+}
+
+impl Parser<'_, '_> {
+    pub(super) fn at_register(&self) -> bool {
+        let mut ahead = self.cursor;
+        ahead.eat(b'[');
+        ahead.skip_space();
+        head(&mut ahead).is_some()
+    }
+
+    /// Takes the register at the cursor, if one is there.
+    #[inline]
+    pub(super) fn register(&mut self) -> Result<Option<Register>, Error> {
+        let start = self.cursor.position();
+        let register = match self.unlisted_register()? {
+            Some(register) => register,
+            None if self.cursor.peek() == b'[' && self.at_register() => self.register_list()?,
+            None => return Ok(None),
+        };
+        self.isa.check_register(register, || self.span_from(start))?;
+        Ok(Some(register))
+    }
+
+    #[inline]
+    fn unlisted_register(&mut self) -> Result<Option<Register>, Error> {
+        match head(&mut self.cursor) {
+            None => Ok(None),
+            Some(Head::Whole(register)) => Ok(Some(register)),
+            Some(Head::Prefix(bank)) => self.range(bank).map(Some),
+        }
+    }
+
+    #[inline]
+    fn range(&mut self, bank: Bank) -> Result<Register, Error> {
+        let start = self.cursor.position();
+        self.cursor.advance(1);
+        let first = self.constant()?;
+        let last = if self.cursor.eat(b':') { self.constant()? } else { first };
+        self.expect(b']')?;
+        let count = last.checked_sub(first).and_then(|difference| u8::try_from(difference).ok()?.checked_add(1));
+        match (u16::try_from(first), count) {
+            (Ok(first), Some(count)) => Ok(Register { bank, first, count, half: half(&mut self.cursor) }),
+            _ => Err(explain::register_range(self.isa, bank, first, last, self.span_from(start))),
+        }
+    }
+
+    fn list_entry(&mut self) -> Result<(Register, Span), Error> {
+        self.cursor.skip_space();
+        let start = self.cursor.position();
+        let register = self.unlisted_register()?.ok_or_else(|| self.expected("a register"))?;
+        Ok((register, self.span_from(start)))
+    }
+
+    /// Takes consecutive registers in brackets as one tuple.
+    fn register_list(&mut self) -> Result<Register, Error> {
+        self.cursor.advance(1);
+        let mut tuple: Option<Register> = None;
+        loop {
+            let (entry, span) = self.list_entry()?;
+            let next = tuple.map_or(entry, |tuple| Register::new(tuple.bank, tuple.end(), 1));
+            if entry.count != 1 || entry != next {
+                let message = format!("expected {}: a list names consecutive registers, one by one", Register { count: 1, ..next });
+                return Err(Error::new(span, message));
+            }
+            tuple = tuple.map(|tuple| Register { count: tuple.count.saturating_add(1), ..tuple }).or(Some(entry));
+            if let Some(tuple) = tuple.filter(|_| !self.cursor.eat(b',')) {
+                return self.expect(b']').map(|()| tuple);
+            }
+        }
+    }
+
+    /// Takes an image's address as a list of registers, on processors that can store one.
+    pub(super) fn address_list(&mut self, statement: &mut Statement) -> Result<bool, Error> {
+        let takes_lists = statement.mnemonic.all_forms().any(|form| form.layout().framing.words > 2);
+        if !takes_lists || statement.arguments.len() != 1 || !self.at_register() {
+            return Ok(false);
+        }
+        self.cursor.advance(1);
+        while statement.listed == 0 || self.cursor.eat(b',') {
+            self.cursor.skip_space();
+            let start = self.cursor.position();
+            let register = self.register()?.ok_or_else(|| self.expected("a register"))?;
+            let operand = Operand::new(OperandValue::Register(register));
+            statement.add_argument(Argument { operand, span: self.span_from(start), is_negated_symbol: false })?;
+            statement.listed += 1;
+        }
+        self.expect(b']').map(|()| true)
+    }
+}
+
+impl Isa {
+    /// Checks that the processor has these registers, whichever instruction they are for.
+    #[inline]
+    pub(crate) fn check_register(&self, register: Register, span: impl FnOnce() -> Span) -> Result<(), Error> {
+        let is_scalar = matches!(register.bank, Bank::Scalar | Bank::Trap);
+        let is_valid = register.end() <= self.variant.registers.size_of(register.bank)
+            && !(is_scalar && register.first % scalar_alignment(register.count) != 0)
+            && (register.half.is_none() || (register.bank == Bank::Vector && register.count == 1));
+        if is_valid { Ok(()) } else { Err(explain::register(self, register, span())) }
+    }
+}
+
+/// The number that AMD's ABI gives a register in DWARF.
+pub(super) fn dwarf_number(register: Register, wave_size: WaveSize) -> Option<u32> {
+    let (first, is_wave64) = (u32::from(register.first), wave_size == WaveSize::Wave64);
+    match (register.bank, register.count) {
+        (Bank::Scalar, 1) => Some(first + if first < 64 { 32 } else { 1024 }),
+        (Bank::Vector, 1) => Some(first + if is_wave64 { 2560 } else { 1536 }),
+        (Bank::Accumulator, 1) => Some(first + if is_wave64 { 3072 } else { 2048 }),
+        (Bank::Exec, 1) if first == 0 => Some(1),
+        (Bank::Exec, 2) => Some(17),
+        _ => None,
+    }
+}

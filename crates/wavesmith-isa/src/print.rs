@@ -1,0 +1,197 @@
+//! From an instruction to text.
+
+use crate::bits::Words;
+use crate::constant::Spelling;
+use crate::notation::{self, Syntax};
+use crate::operand::{Half, Register};
+use crate::register::{Meaning, OFF_CODE, VECTOR_CODES};
+use crate::slot::{Accepts, Halves, OperandSlot, Separator};
+use crate::tables::{ModifierSlot, OP_SEL};
+use crate::{Cursor, Error, Expressions, Extent, FixupKind, Instruction, Isa, Number, Piece, Text, Value};
+
+/// Prints instructions in order, as `s_set_vgpr_msb` changes how later ones read.
+#[derive(Clone, Debug)]
+pub struct Printer {
+    isa: Isa,
+    vgpr_msb: u8,
+}
+
+/// How one instruction is printed.
+#[derive(Clone, Copy)]
+struct Style<'a> {
+    /// What stands for the branch offset or the literal.
+    symbol: Option<&'a [u8]>,
+    /// Whether to depart from LLVM where its text would assemble to other bits.
+    exact: bool,
+}
+
+impl Printer {
+    pub fn new(isa: Isa) -> Printer {
+        Printer { isa, vgpr_msb: 0 }
+    }
+
+    /// Appends the text that LLVM prints, with no indent or line break.
+    #[inline]
+    pub fn print(&mut self, instruction: &Instruction, text: &mut Text) {
+        self.print_styled(instruction, Style { symbol: None, exact: false }, text);
+    }
+
+    /// Like [`Printer::print`], with `symbol` in place of the branch offset or the literal.
+    pub fn print_symbolic(&mut self, instruction: &Instruction, symbol: &[u8], text: &mut Text) {
+        self.print_styled(instruction, Style { symbol: Some(symbol), exact: false }, text);
+    }
+
+    /// Appends text for editing, and tells whether assembling it gives the same bits back.
+    /// `symbol`, if given, stands for the branch offset or the literal.
+    pub fn print_source(&mut self, instruction: &Instruction, symbol: Option<&[u8]>, text: &mut Text) -> bool {
+        let start = text.len();
+        // The check cannot evaluate the caller's expression, so it sees a plain name in its place.
+        self.print_styled(instruction, Style { symbol: symbol.and(Some(b"x")), exact: true }, text);
+        let is_faithful = self.assembles_to(&text.as_bytes()[start..], instruction);
+        if symbol.is_some() {
+            text.truncate(start);
+            self.print_styled(instruction, Style { symbol, exact: true }, text);
+        }
+        is_faithful
+    }
+
+    fn assembles_to(&self, text: &[u8], instruction: &Instruction) -> bool {
+        let mut cursor = Cursor::new(text, 0);
+        let parsed = self.isa.mnemonic(cursor.name()).map(|mnemonic| self.isa.parse(mnemonic, 0, &mut cursor, &mut Plain));
+        let Some(Ok(parsed)) = parsed else { return false };
+        let (words, expected) = (parsed.instruction.words(), instruction.words());
+        match parsed.fixup {
+            None => words == expected,
+            Some(fixup) if fixup.kind == FixupKind::Branch => words == [expected[0] & !0xffff],
+            Some(fixup) => words.len() == expected.len() && expected.starts_with(&words[..usize::from(fixup.offset / 4)]),
+        }
+    }
+
+    fn print_styled(&mut self, instruction: &Instruction, style: Style, text: &mut Text) {
+        let (layout, name) = (instruction.layout(), instruction.form.name());
+        text.push_block(name.block(), name.len());
+        for slot in layout.operands() {
+            if slot.separator == Separator::Partner {
+                text.push_str(" :: ");
+                text.push_block(layout.partner.block(), layout.partner.len());
+            }
+            let is_comma = slot.separator == Separator::Comma;
+            text.push_block(if is_comma { b", " } else { b"  " }, 1 + usize::from(is_comma));
+            self.print_operand(instruction, slot, style, text);
+        }
+        for slot in layout.modifiers() {
+            let value = instruction.words.field(slot.field);
+            if (value != slot.default || slot.notation.always) && !self.hides(instruction, slot, style) {
+                notation::print_modifier(&self.isa, instruction, slot, value, text);
+            }
+        }
+        self.vgpr_msb = self.isa.vgpr_msb_after(instruction, self.vgpr_msb);
+    }
+
+    /// Without `.h`, LLVM has no `op_sel` for instructions that gained it only along with that suffix.
+    fn hides(&self, instruction: &Instruction, slot: &ModifierSlot, style: Style) -> bool {
+        slot.notation.key == OP_SEL.key
+            && !(style.exact || self.isa.target().true16)
+            && instruction.layout().operands().iter().any(|operand| operand.halves == Halves::Half)
+    }
+
+    #[inline]
+    fn print_operand(&self, instruction: &Instruction, slot: &OperandSlot, style: Style, text: &mut Text) {
+        let words = &instruction.words;
+        if let Some(notation) = slot.notation {
+            return match style.symbol {
+                Some(symbol) if matches!(notation.syntax, Syntax::Branch) => text.push_bytes(symbol),
+                _ if style.exact && matches!(notation.syntax, Syntax::Version) => text.push_hex(words.field(slot.field).into()),
+                _ => notation::print_value(&self.isa, notation, words.field(slot.field), slot.field, text),
+            };
+        }
+        if slot.is_address() {
+            return self.print_address(instruction, slot, text);
+        }
+        let (opening, closing) = brackets(words, slot);
+        text.push_piece(opening);
+        self.print_code(instruction, slot, style, text);
+        text.push_piece(closing);
+    }
+
+    #[inline]
+    fn print_code(&self, instruction: &Instruction, slot: &OperandSlot, style: Style, text: &mut Text) {
+        let file = self.isa.variant.registers;
+        let ((code, half), count) = (slot.code(&instruction.words), self.isa.sizes(instruction).registers(slot));
+        if code == OFF_CODE || count == 0 {
+            return text.push_str("off");
+        }
+        if let Some(mut register) = file.register_at(code, count) {
+            if style.exact || self.isa.target().true16 {
+                register.half = half;
+            } else if half == Some(Half::High) && slot.halves == Halves::InIndex {
+                register.first += 128;
+            }
+            return self.print_register(register, slot, text);
+        }
+        let spelling = Spelling { constant: slot.constant, mandatory: slot.accepts == Accepts::LITERAL, exact: style.exact };
+        match (file.meanings[usize::from(code % VECTOR_CODES)], instruction.literal(), style.symbol) {
+            (Meaning::Inline, _, _) => spelling.print_inline(code, text),
+            (Meaning::Literal | Meaning::Literal64, Some(_), Some(symbol)) => text.push_bytes(symbol),
+            (Meaning::Literal, Some((_, bits)), _) => spelling.print_literal(bits as u32, text),
+            (Meaning::Literal64, Some((_, bits)), _) => spelling.print_literal64(bits, text),
+            _ => text.push_str("/*invalid operand*/"),
+        }
+    }
+
+    #[inline]
+    fn print_register(&self, register: Register, slot: &OperandSlot, text: &mut Text) {
+        register.print(text);
+        if self.vgpr_msb != 0 && slot.high_bits(register, self.vgpr_msb) != 0 {
+            text.push_str(" /*");
+            Register { first: register.first + slot.high_bits(register, self.vgpr_msb), ..register }.print(text);
+            text.push_str("*/");
+        }
+    }
+
+    fn print_address(&self, instruction: &Instruction, slot: &OperandSlot, text: &mut Text) {
+        let is_list = self.isa.address(instruction, slot).nth(1).is_some();
+        for (index, register) in self.isa.address(instruction, slot).enumerate() {
+            text.push_str(if index > 0 { ", " } else if is_list { "[" } else { "" });
+            self.print_register(register, slot, text);
+        }
+        text.push_str(if is_list { "]" } else { "" });
+    }
+}
+
+/// What `neg`, `abs` and `sext` put before and after an operand.
+#[inline]
+fn brackets(words: &Words, slot: &OperandSlot) -> &'static (Piece, Piece) {
+    static BRACKETS: [(Piece, Piece); 6] = [
+        (Piece::new(""), Piece::new("")),
+        (Piece::new("-"), Piece::new("")),
+        (Piece::new("|"), Piece::new("|")),
+        (Piece::new("-|"), Piece::new("|")),
+        (Piece::new("sext("), Piece::new(")")),
+        (Piece::new("neg("), Piece::new(")")),
+    ];
+    let is_constant = || matches!(slot.code(words).0, 128..=208 | 240..=248 | 255);
+    &BRACKETS[match (words.bit(slot.neg), words.bit(slot.abs), words.bit(slot.sext)) {
+        (_, _, true) => 4,
+        // A minus sign would become part of a number.
+        (true, false, _) if is_constant() => 5,
+        (neg, abs, _) => usize::from(neg) + 2 * usize::from(abs),
+    }]
+}
+
+/// The expressions that printing produces: a number with or without a minus sign, or a name.
+pub struct Plain;
+
+impl Expressions for Plain {
+    fn parse(&mut self, cursor: &mut Cursor<'_>, _: Extent) -> Result<Value, Error> {
+        let is_negative = cursor.eat(b'-');
+        let start = cursor.position();
+        if !cursor.name().is_empty() {
+            return Ok(Value::Deferred(0));
+        }
+        match cursor.peek().is_ascii_digit().then(|| cursor.number()).transpose()? {
+            Some(Number::Integer(value)) => Ok(Value::Constant(if is_negative { value.wrapping_neg() } else { value })),
+            _ => Err(Error::new(start..cursor.position(), "expected an integer")),
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Legality rules that span several operands. The tables say which forms each applies to.
+
+use arrayvec::ArrayVec;
+
+use crate::bits::Bits;
+use crate::encode::Encoder;
+use crate::operand::{Bank, OperandValue, Register, Role};
+use crate::register::{LITERAL_CODE, LITERAL64_CODE};
+use crate::slot::{OperandSlot, Separator};
+use crate::statement::Argument;
+use crate::tables::{
+    DIM, DMASK, DPP_CTRL, DPP_ROW_BROADCAST, DST_SEL, DUAL_MOVES_SKIP_BANKS, DUAL_SHARES_SOURCES, Layout, NotationId, TWO_CONSTANT_READS,
+};
+use crate::{Error, Span, explain, notation};
+
+#[derive(Clone, Copy)]
+pub enum Rule {
+    ConstantBus,
+    /// The constant bus carries one value even where it usually carries two.
+    OneConstantRead,
+    /// The constant bus, except that `m0` may select the lane besides.
+    LaneSelectBus,
+    AccumulatorOverlap,
+    RegisterBanks,
+    WideLaneControl,
+    WholeAccumulator,
+    CompressedExport,
+    GatherChannel,
+    AtomicChannels,
+    SwapChannels,
+    Multisampled,
+}
+
+/// Checks a statement that fits its form. `whole` is the layout with any operands that the statement leaves out.
+#[inline]
+pub fn check(encoder: &mut Encoder, whole: &'static Layout) -> Result<(), Error> {
+    let rules = encoder.layout.behaviour.rules;
+    let has = |rule: Rule| rules >> rule as u32 & 1 != 0;
+    if has(Rule::ConstantBus) || has(Rule::LaneSelectBus) {
+        let limit = 1 + usize::from(encoder.isa.has(TWO_CONSTANT_READS) && !has(Rule::OneConstantRead));
+        constant_bus(encoder, whole, limit, has(Rule::LaneSelectBus))?;
+    }
+    if rules >> Rule::AccumulatorOverlap as u32 == 0 {
+        return Ok(());
+    }
+    let others: [(Rule, fn(&mut Encoder) -> Result<(), Error>); 9] = [
+        (Rule::AccumulatorOverlap, accumulator_overlap),
+        (Rule::RegisterBanks, register_banks),
+        (Rule::WideLaneControl, wide_lane_control),
+        (Rule::WholeAccumulator, |encoder| require(encoder, DST_SEL, &[6], "an accumulator needs `dst_sel:DWORD`")),
+        (Rule::CompressedExport, compressed_export),
+        (Rule::GatherChannel, |encoder| require(encoder, DMASK, &[1, 2, 4, 8], "a gather needs one bit set in `dmask`")),
+        (Rule::AtomicChannels, |encoder| require(encoder, DMASK, &[1, 3], "an atomic needs `dmask:0x1` or `dmask:0x3`")),
+        (Rule::SwapChannels, |encoder| require(encoder, DMASK, &[3, 15], "a swap needs `dmask:0x3` or `dmask:0xf`")),
+        (Rule::Multisampled, |encoder| require(encoder, DIM, &[6, 7], "`dim` must be 2D_MSAA or 2D_MSAA_ARRAY here")),
+    ];
+    others.into_iter().filter(|&(rule, _)| has(rule)).try_for_each(|(_, check)| check(encoder))
+}
+
+fn require(encoder: &Encoder, modifier: NotationId, allowed: &[u32], message: &str) -> Result<(), Error> {
+    let is_allowed = allowed.contains(&encoder.layout.value_of(modifier, &encoder.draft.words));
+    if is_allowed { Ok(()) } else { Err(Error::new(encoder.statement.span_of(modifier), message)) }
+}
+
+fn operands<'a>(encoder: &Encoder<'a>) -> impl Iterator<Item = (&'static OperandSlot, &'a Argument)> + Clone + use<'a> {
+    encoder.layout.operands().iter().zip(&encoder.statement.arguments)
+}
+
+/// A value that a vector instruction reads through the constant bus.
+#[derive(Clone, Copy, PartialEq)]
+enum ScalarValue {
+    Register(Register),
+    /// The literal, as read at 64 bits or less.
+    Literal { is_wide: bool },
+}
+
+#[inline]
+fn constant_bus(encoder: &Encoder, whole: &Layout, limit: usize, exempts_m0: bool) -> Result<(), Error> {
+    let mut values = ArrayVec::<(ScalarValue, Option<&Span>), 12>::new();
+    let mut add = |value, span| {
+        if values.iter().all(|&(other, _)| other != value) {
+            values.push((value, span));
+        }
+    };
+    let lanes = encoder.isa.target().wave_size as u8 / 32;
+    let omits_vcc = || whole.operands().iter().any(|slot| slot.role == Role::Read && slot.name.bytes() == b"vcc");
+    let reads = |bank: Bank| encoder.layout.behaviour.reads >> bank as u32 & 1 != 0;
+    if reads(Bank::Vcc) || (encoder.layout.behaviour.shorthand && omits_vcc()) {
+        add(ScalarValue::Register(Register::new(Bank::Vcc, 0, lanes)), None);
+    } else if reads(Bank::M0) {
+        add(ScalarValue::Register(Register::new(Bank::M0, 0, 1)), None);
+    }
+    for (index, (slot, argument)) in operands(encoder).enumerate().filter(|(_, (slot, _))| slot.role == Role::Read) {
+        match argument.operand.value {
+            OperandValue::Register(register) => match register.bank {
+                Bank::Vector | Bank::Accumulator | Bank::Null | Bank::LdsDirect => {}
+                Bank::M0 if exempts_m0 && index == 2 => {}
+                _ => add(ScalarValue::Register(register), Some(&argument.span)),
+            },
+            _ if encoder.literal.is_some() => {
+                let code = slot.code(&encoder.draft.words).0;
+                if matches!(code, LITERAL_CODE | LITERAL64_CODE) {
+                    add(ScalarValue::Literal { is_wide: slot.registers > 1 }, Some(&argument.span));
+                }
+            }
+            _ => {}
+        }
+    }
+    if values.len() <= limit { Ok(()) } else { Err(crowded_bus(encoder, &values, limit)) }
+}
+
+#[cold]
+fn crowded_bus(encoder: &Encoder, values: &[(ScalarValue, Option<&Span>)], limit: usize) -> Error {
+    let span_of = |span: Option<&Span>| span.unwrap_or(&encoder.statement.span).clone();
+    let describe = |&(value, span): &(ScalarValue, Option<&Span>)| match value {
+        ScalarValue::Register(register) if span.is_none() => format!("{register} (implied)"),
+        ScalarValue::Register(register) => register.to_string(),
+        ScalarValue::Literal { .. } => "a literal".to_owned(),
+    };
+    let names: Vec<_> = values.iter().map(describe).collect();
+    let room = if limit == 1 { "one scalar value" } else { "two scalar values" };
+    let message = format!("the constant bus carries {room} here, but this reads {}", explain::joined(&names, "and"));
+    let error = Error::new(span_of(values[limit].1), message).help("copy one of them to a VGPR first");
+    values[..limit].iter().fold(error, |error, value| error.label(span_of(value.1), format!("reads {}", describe(value))))
+}
+
+/// A large result is written while its addend is still being read.
+fn accumulator_overlap(encoder: &mut Encoder) -> Result<(), Error> {
+    let arguments = &encoder.statement.arguments;
+    match (arguments[0].operand.register(), arguments[3].operand.register()) {
+        (Some(result), Some(addend)) if result.count > 4 && result != addend && result.overlaps(addend) => {
+            let message = format!("{addend} overlaps the result in part; it must be the same registers or others");
+            Err(Error::new(arguments[3].span.clone(), message).label(arguments[0].span.clone(), "the result"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The halves of a dual instruction read each source through one port per bank.
+fn register_banks(encoder: &mut Encoder) -> Result<(), Error> {
+    let is_long = encoder.layout.framing.words == 3;
+    let split = encoder.layout.operands().iter().position(|slot| slot.separator == Separator::Partner).unwrap_or(0);
+    if let Some((_, span, _)) = encoder.statement.partner.as_ref().filter(|partner| partner.2 != split) {
+        return Err(Error::new(span.clone(), format!("the first half takes {split} operands")));
+    }
+    // By the three sources, then the result; an accumulator is a third source.
+    let mut ports = [[None; 4]; 2];
+    for (index, (slot, argument)) in operands(encoder).enumerate() {
+        let entry = argument.operand.register().filter(|register| register.bank == Bank::Vector).map(|register| (register, argument));
+        let half = &mut ports[usize::from(index >= split)];
+        if let Some(port) = half.get_mut(usize::from(slot.msb)) {
+            *port = entry;
+        }
+        if slot.role == Role::ReadWrite {
+            half[2] = entry;
+        }
+    }
+    let both_move = !is_long && encoder.layout.operands.1 == 4 && encoder.isa.has(DUAL_MOVES_SKIP_BANKS);
+    for port in [3, 0, 1, 2].into_iter().take(if both_move { 1 } else { 4 }) {
+        let (Some((first, earlier)), Some((second, later))) = (ports[0][port], ports[1][port]) else { continue };
+        let banks = if port < 2 || is_long { 4 } else { 2 };
+        let shares_bank = || (first.first..first.end()).any(|a| (second.first..second.end()).any(|b| a % banks == b % banks));
+        let message = match port {
+            3 if first.overlaps(second) => format!("both halves write {second}"),
+            3 => continue,
+            _ if first == second && encoder.isa.has(DUAL_SHARES_SOURCES) => continue,
+            _ if shares_bank() => format!("{first} and {second} are in the same bank, as their numbers are equal modulo {banks}"),
+            _ => continue,
+        };
+        return Err(Error::new(later.span.clone(), message).label(earlier.span.clone(), "in the first half"));
+    }
+    Ok(())
+}
+
+fn wide_lane_control(encoder: &mut Encoder) -> Result<(), Error> {
+    if notation::shares_row(encoder.layout.value_of(DPP_CTRL, &encoder.draft.words)) {
+        return Ok(());
+    }
+    let control = if encoder.isa.has(DPP_ROW_BROADCAST) { "row_newbcast" } else { "row_share" };
+    Err(Error::new(encoder.statement.span_of(DPP_CTRL), format!("with 64-bit operands, the only DPP control is `{control}`")))
+}
+
+/// A compressed export sends both halves of a register or neither, so the second of each pair only repeats the first.
+fn compressed_export(encoder: &mut Encoder) -> Result<(), Error> {
+    for pair in [1, 3] {
+        let (low, high) = (&encoder.statement.arguments[pair], &encoder.statement.arguments[pair + 1]);
+        if low.operand.value == OperandValue::Off && high.operand.value != OperandValue::Off {
+            let error = Error::new(high.span.clone(), "with `compr`, this register is sent only if the one before it is");
+            return Err(error.strict("dropped-operand").help("name the register twice"));
+        }
+        let used = Bits(encoder.layout.operands()[pair].switch_bit.0, 1);
+        encoder.draft.words.0[0] |= encoder.draft.words.bits(used) << (used.0 + 1);
+    }
+    Ok(())
+}

@@ -1,0 +1,274 @@
+//! The shape of the static tables, and the tables themselves, which the build script makes from `tables/`.
+
+use crate::bits::{Bits, Field, Words};
+use crate::instruction::{Family, Flow};
+use crate::notation::Syntax;
+use crate::register::RegisterFile;
+use crate::slot::OperandSlot;
+
+pub use generated::*;
+
+// Not every feature, group and modifier is named in code.
+#[allow(dead_code, clippy::all)]
+mod generated {
+    use wavesmith_target::{InstructionSet, WaveSize};
+
+    use super::*;
+    use crate::bits::Bit;
+    use crate::constant::Constant;
+    use crate::operand::{Bank, Role};
+    use crate::rules::Rule;
+    use crate::size::{AddressParts, RayQuery, Size};
+    use crate::slot::{Accepts, Even, Halves, Separator, Switch};
+
+    include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+}
+
+/// A piece of [`TEXT`]: its start, then its length in the low byte. Unlike a reference, it needs no relocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Name(pub u32);
+
+impl Name {
+    #[inline]
+    pub fn len(self) -> usize {
+        usize::from(self.0 as u8)
+    }
+
+    #[inline]
+    fn start(self) -> usize {
+        (self.0 >> 8) as usize
+    }
+
+    #[inline]
+    pub fn bytes(self) -> &'static [u8] {
+        &TEXT.as_bytes()[self.start()..][..self.len()]
+    }
+
+    pub fn text(self) -> &'static str {
+        &TEXT[self.start()..][..self.len()]
+    }
+
+    /// The name and whatever follows it, in a block that is quick to copy.
+    #[inline]
+    pub fn block(self) -> &'static [u8; 48] {
+        TEXT.as_bytes()[self.start()..].first_chunk().unwrap_or(&[0; 48])
+    }
+}
+
+/// Consecutive items of a table, by start and count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Run(pub u16, pub u8);
+
+impl Run {
+    #[inline]
+    pub fn of<T>(self, table: &'static [T]) -> &'static [T] {
+        &table[usize::from(self.0)..][..usize::from(self.1)]
+    }
+}
+
+/// A word of the index.
+#[inline]
+pub fn index(position: u32) -> u32 {
+    u32::from_le_bytes(INDEX.as_chunks().0[position as usize])
+}
+
+/// The words that follow their count in the index.
+#[inline]
+pub fn list(position: u32) -> impl ExactSizeIterator<Item = u32> + Clone {
+    INDEX.as_chunks().0[position as usize + 1..][..index(position) as usize].iter().map(|&word| u32::from_le_bytes(word))
+}
+
+/// An instruction set at one wave size.
+pub struct Variant {
+    /// Its place in each [`Feature`].
+    pub bit: u64,
+    /// Where the index has, for each mnemonic, the position of its list.
+    pub mnemonics: u32,
+    /// Where the index has the decoder's roots.
+    pub roots: u32,
+    pub outlines: Run,
+    pub registers: &'static RegisterFile,
+}
+
+/// The variants that have something.
+#[derive(Clone, Copy, Debug)]
+pub struct Feature(pub u64);
+
+/// One encoding of one instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Form(pub u32);
+
+impl Form {
+    #[inline]
+    fn part<const N: usize>(self, offset: usize) -> [u8; N] {
+        let record: &[u8; 24] = &FORMS.as_chunks().0[self.0 as usize];
+        std::array::from_fn(|index| record[offset + index])
+    }
+
+    /// The values of the bits under its layout's mask.
+    #[inline]
+    pub fn value(self) -> u128 {
+        u128::from_le_bytes(self.part(0))
+    }
+
+    /// The mnemonic as printed.
+    #[inline]
+    pub fn name(self) -> Name {
+        Name(u32::from_le_bytes(self.part(16)))
+    }
+
+    #[inline]
+    pub fn layout(self) -> &'static Layout {
+        &LAYOUTS[u32::from_le_bytes(self.part(20)) as usize]
+    }
+}
+
+/// All of a form but its name and opcode.
+pub struct Layout {
+    /// The bits that identify a form.
+    pub mask: u128,
+    /// What to flip in the form's value to get the words that encoding starts from.
+    pub defaults: u128,
+    pub keys: Keys,
+    pub framing: Framing,
+    pub operands: Run,
+    pub modifiers: Run,
+    /// The second mnemonic of a dual instruction, or an empty name.
+    pub partner: Name,
+    pub behaviour: Behaviour,
+}
+
+impl Layout {
+    #[inline]
+    pub fn operands(&self) -> &'static [OperandSlot] {
+        self.operands.of(&OPERAND_SLOTS)
+    }
+
+    #[inline]
+    pub fn modifiers(&self) -> &'static [ModifierSlot] {
+        self.modifiers.of(&MODIFIER_SLOTS)
+    }
+
+    /// The slot for a modifier, in whichever variant this layout has it.
+    #[inline]
+    pub fn modifier(&self, modifier: NotationId) -> Option<&'static ModifierSlot> {
+        self.modifiers().iter().find(|slot| slot.notation.key == modifier.key)
+    }
+
+    /// A modifier's value; 0 if the layout lacks it.
+    pub fn value_of(&self, modifier: NotationId, words: &Words) -> u32 {
+        self.modifier(modifier).map_or(0, |slot| words.field(slot.field))
+    }
+}
+
+/// Sets of modifiers, a bit for each key.
+pub struct Keys {
+    pub accepted: u128,
+    pub required: u128,
+}
+
+/// What decides an instruction's length.
+pub struct Framing {
+    pub words: u8,
+    /// The operand fields that may call for a literal.
+    pub codes: [Bits; 3],
+    /// How many words of literal always follow.
+    pub literal_words: u8,
+    pub takes_literal: bool,
+}
+
+pub struct Behaviour {
+    pub format: Name,
+    pub family: Family,
+    pub flow: Flow,
+    pub spelling: Spelling,
+    pub suffix_length: u8,
+    /// Whether it leaves out operands of the form before it.
+    pub shorthand: bool,
+    /// A bit for each [`Rule`](crate::rules::Rule).
+    pub rules: u32,
+    /// A bit for each [`Bank`](crate::Bank) that is used without being named.
+    pub reads: u32,
+    pub writes: u32,
+}
+
+/// The suffix that asks for a form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    E32,
+    E64,
+    Sdwa,
+    Dpp,
+    E64Dpp,
+}
+
+/// A format without any instruction.
+pub struct Outline {
+    pub name: Name,
+    pub mask: u128,
+    pub value: u128,
+    pub opcode: Field,
+    pub framing: Framing,
+}
+
+pub struct ModifierSlot {
+    pub notation: NotationId,
+    pub field: Field,
+    pub default: u32,
+}
+
+/// How a modifier or an immediate operand is written.
+pub struct Notation {
+    pub name: Name,
+    /// Variants of one modifier share this number.
+    pub key: u8,
+    pub syntax: Syntax,
+    pub sign: Sign,
+    /// Whether it is printed at its default value too.
+    pub always: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NotationId(pub u8);
+
+impl std::ops::Deref for NotationId {
+    type Target = Notation;
+
+    #[inline]
+    fn deref(&self) -> &Notation {
+        &NOTATIONS[usize::from(self.0)]
+    }
+}
+
+/// Which numbers a field holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sign {
+    Unsigned,
+    Signed,
+    /// Whatever fits when read one way or the other.
+    Either,
+}
+
+/// A value with a name.
+pub struct Named {
+    pub name: Name,
+    pub value: u32,
+    pub scope: Feature,
+}
+
+/// A group of named values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Names(pub Run);
+
+/// A named bit field of an immediate operand.
+pub struct Counter {
+    pub name: Name,
+    pub field: Field,
+    pub scope: Feature,
+    /// The names of its values, if it is not written with numbers.
+    pub values: Option<Names>,
+}
+
+/// The named bit fields that make up one operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Counters(pub Run);
