@@ -62,6 +62,7 @@ fn emit_bucket(bucket: &[Candidate], output: &mut Output) -> u32 {
     let end = 128 - telling.leading_zeros();
     let shift = telling.trailing_zeros().clamp(end.saturating_sub(MAX_WINDOW), end);
     let forms = |candidates: Vec<Candidate>| candidates.iter().map(|candidate| candidate.form).collect::<Vec<_>>();
-    let lists: Vec<_> = distribute(bucket, shift, end - shift).into_iter().map(|list| output.list(&forms(list))).collect();
+    let lists: Vec<_> =
+        distribute(bucket, shift, end - shift).into_iter().map(|list| output.list(&forms(list))).collect();
     output.index(&lists) << 9 | (end - shift) << 5 | shift
 }

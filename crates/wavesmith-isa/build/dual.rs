@@ -28,7 +28,11 @@ impl Half<'_> {
 pub fn join(first: &Half, second: &Half) -> Option<FormText> {
     // The shorter format has a bit less for the first opcode.
     let fits = first.opcode < 16 || first.form.format != "VOPD";
-    if first.form.format != second.form.format || !fits || first.is_barred_from("first") || second.is_barred_from("second") {
+    if first.form.format != second.form.format
+        || !fits
+        || first.is_barred_from("first")
+        || second.is_barred_from("second")
+    {
         return None;
     }
     Some(FormText {

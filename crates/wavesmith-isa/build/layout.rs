@@ -63,13 +63,19 @@ impl<'a> Layouts<'a> {
         let whole = self.draft(form.parts.iter().map(|part| part.trim_end_matches('?')), format, output)?;
         let mut layouts = vec![whole.emit(format, &traits, output)?];
         if form.parts.iter().any(|part| part.ends_with('?')) {
-            let short = self.draft(form.parts.iter().map(String::as_str).filter(|part| !part.ends_with('?')), format, output)?;
+            let short =
+                self.draft(form.parts.iter().map(String::as_str).filter(|part| !part.ends_with('?')), format, output)?;
             layouts.push(Layout { printed: false, ..short.emit(format, &traits.of_shorthand(), output)? });
         }
         Ok(layouts)
     }
 
-    fn draft<'p>(&self, parts: impl Iterator<Item = &'p str> + Clone, format: &Format, output: &mut Output) -> Result<Draft, Fault> {
+    fn draft<'p>(
+        &self,
+        parts: impl Iterator<Item = &'p str> + Clone,
+        format: &Format,
+        output: &mut Output,
+    ) -> Result<Draft, Fault> {
         let mut draft = Draft::default();
         for part in parts.clone() {
             if let Some((name, value)) = part.split_once('=') {
@@ -83,7 +89,12 @@ impl<'a> Layouts<'a> {
             if let Some(partner) = part.strip_prefix("::") {
                 (draft.partner, separator) = (Some(partner.to_owned()), "Partner");
             } else if part.contains(':') {
-                draft.operands.push(self.operands.slot(part.trim_end_matches("+unseparated"), format, separator, output)?);
+                draft.operands.push(self.operands.slot(
+                    part.trim_end_matches("+unseparated"),
+                    format,
+                    separator,
+                    output,
+                )?);
                 separator = if part.ends_with("+unseparated") { "Space" } else { "Comma" };
             } else {
                 self.add_modifier(part, format, &mut draft)?;
@@ -111,14 +122,17 @@ impl<'a> Layouts<'a> {
         draft.required_keys |= if required || is_implied { key } else { 0 };
         draft.modifier_defaults.fix(&field, default)?;
         let (index, field) = (notation.index, field.source()?);
-        draft.modifiers.push(format!("ModifierSlot {{ notation: NotationId({index}), field: {field}, default: {default} }}"));
+        draft
+            .modifiers
+            .push(format!("ModifierSlot {{ notation: NotationId({index}), field: {field}, default: {default} }}"));
         Ok(())
     }
 }
 
 impl Draft {
     fn emit(&self, format: &Format, traits: &Traits, output: &mut Output) -> Result<Layout, Fault> {
-        let opcodes: Vec<_> = ["op", "x_op", "y_op"].iter().filter_map(|name| format.fields.get(*name)).cloned().collect();
+        let opcodes: Vec<_> =
+            ["op", "x_op", "y_op"].iter().filter_map(|name| format.fields.get(*name)).cloned().collect();
         let opcode_mask = opcodes.iter().fold(0, |mask, field| mask | field.mask());
         let variable = self.operands.iter().fold(self.modifier_defaults.mask, |used, slot| used | slot.used);
         let idle = format.idle(variable | opcode_mask | self.fixed.mask | self.preset.mask);
@@ -127,8 +141,10 @@ impl Draft {
         let template = initial & !self.modifier_defaults.mask | self.modifier_defaults.value;
         let pattern = Pattern { mask, value: initial & mask };
 
-        let operands: Vec<_> = self.operands.iter().map(|slot| output.constant("OperandSlot", slot.source.clone())).collect();
-        let modifiers: Vec<_> = self.modifiers.iter().map(|slot| output.constant("ModifierSlot", slot.clone())).collect();
+        let operands: Vec<_> =
+            self.operands.iter().map(|slot| output.constant("OperandSlot", slot.source.clone())).collect();
+        let modifiers: Vec<_> =
+            self.modifiers.iter().map(|slot| output.constant("ModifierSlot", slot.clone())).collect();
         let suffix = traits.last("suffix").unwrap_or_default();
         let framing = output.constant("Framing", self.framing(format));
         let keys = format!("Keys {{ accepted: {:#x}, required: {:#x} }}", self.accepted_keys, self.required_keys);
@@ -162,11 +178,18 @@ impl Draft {
 }
 
 /// A `Framing` of the library: what decoding needs to find an instruction's length.
-pub fn framing(words: u32, codes: impl Iterator<Item = (u32, usize)>, literal_words: u32, takes_literal: bool) -> String {
+pub fn framing(
+    words: u32,
+    codes: impl Iterator<Item = (u32, usize)>,
+    literal_words: u32,
+    takes_literal: bool,
+) -> String {
     let mut codes: Vec<_> = codes.map(|(position, width)| format!("Bits({position}, {width})")).collect();
     codes.resize(3, "Bits::NONE".to_owned());
     let codes = codes.join(", ");
-    format!("Framing {{ words: {words}, codes: [{codes}], literal_words: {literal_words}, takes_literal: {takes_literal} }}")
+    format!(
+        "Framing {{ words: {words}, codes: [{codes}], literal_words: {literal_words}, takes_literal: {takes_literal} }}"
+    )
 }
 
 /// The `name=value` words after a `;`. A later `-name=value` takes one back.

@@ -30,7 +30,9 @@ impl Scopes {
                 for name in ancestors.chain(["all", &format!("wave{wave_size}")]) {
                     *scopes.named.entry(name.to_owned()).or_default() |= bit;
                 }
-                scopes.variants.push(Variant { set: row.words[1].clone(), wave_size: row.blame(|| number(wave_size))? });
+                scopes
+                    .variants
+                    .push(Variant { set: row.words[1].clone(), wave_size: row.blame(|| number(wave_size))? });
             }
         }
         for row in tables.section("features") {

@@ -63,7 +63,13 @@ const SWITCHES: [&str; 15] = [
     "suffix",
 ];
 
-pub fn forms(format: &str, results: &str, sources: &str, switches: &[String], view: View) -> Result<Vec<FormText>, Fault> {
+pub fn forms(
+    format: &str,
+    results: &str,
+    sources: &str,
+    switches: &[String],
+    view: View,
+) -> Result<Vec<FormText>, Fault> {
     if let Some(unknown) = switches.iter().find(|switch| !SWITCHES.contains(&switch.trim_start_matches(['+', '-']))) {
         return Err(format!("there is no switch `{unknown}`"));
     }
@@ -179,7 +185,11 @@ impl Instruction<'_> {
     fn source(&self, source: &Value, index: usize, encoding: Encoding, extension: &str) -> Result<String, Fault> {
         let long = matches!(encoding, E64 | E64Dpp);
         if source.is_mask() {
-            return Ok(if long { "src2:sgpr.mask".into() } else { format!("vcc:vcc.mask{}", self.omission(encoding)?) });
+            return Ok(if long {
+                "src2:sgpr.mask".into()
+            } else {
+                format!("vcc:vcc.mask{}", self.omission(encoding)?)
+            });
         }
         let class = match (encoding, index) {
             (E32, 0) => "source",
@@ -201,7 +211,12 @@ impl Instruction<'_> {
         };
         let direct = index == 0 && matches!(encoding, E32 | E64) && self.switch("lds_direct", source.class.is_none());
         let direct = if direct { "+lds_direct" } else { "" };
-        Ok(format!("src{index}:{}.{}{modifiers}{direct}{}", source.class.unwrap_or(class), source.name, self.half(long)))
+        Ok(format!(
+            "src{index}:{}.{}{modifiers}{direct}{}",
+            source.class.unwrap_or(class),
+            source.name,
+            self.half(long)
+        ))
     }
 
     fn long_modifiers(&self) -> Result<String, Fault> {

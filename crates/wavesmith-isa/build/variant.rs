@@ -22,8 +22,14 @@ pub fn emit_all(tables: &Tables, scopes: &Scopes, vocabulary: &Vocabulary, outpu
     for (index, variant) in scopes.variants.iter().enumerate() {
         let view = View { scopes, index };
         let layouts = Layouts::new(tables, view, vocabulary)?;
-        let mut builder =
-            Builder { view, signatures: &signatures, layouts, by_name: BTreeMap::new(), candidates: Vec::new(), output };
+        let mut builder = Builder {
+            view,
+            signatures: &signatures,
+            layouts,
+            by_name: BTreeMap::new(),
+            candidates: Vec::new(),
+            output,
+        };
         builder.add_instructions(tables)?;
         builder.add_duals(tables)?;
         builder.finish(tables, &mnemonics)?;
@@ -43,7 +49,8 @@ fn emit_mnemonics<'a>(tables: &'a Tables, output: &mut Output) -> Vec<&'a str> {
         matches!(kind, "as" | "only" | "also").then_some(name)
     };
     let rows = tables.instructions().chain(tables.section("dual"));
-    let names: BTreeSet<_> = rows.flat_map(|row| row.words_from(2).filter_map(other_name).chain([row.name()])).collect();
+    let names: BTreeSet<_> =
+        rows.flat_map(|row| row.words_from(2).filter_map(other_name).chain([row.name()])).collect();
     let mut slots = vec![u32::MAX; 1 << SLOT_BITS];
     for (name, number) in names.iter().zip(0..) {
         let mut slot = slot_of(name.as_bytes());
@@ -136,8 +143,11 @@ impl<'a> Builder<'a> {
         let entries = entries.collect::<Result<Vec<_>, _>>()?;
         let mut halves = Vec::new();
         for entry in &entries {
-            let forms = entry.row.blame(|| self.signatures.forms("dual", entry.row.word(1)?, &entry.traits, self.view))?;
-            halves.extend(forms.into_iter().map(|form| (entry, Half { name: &entry.names[0], opcode: entry.opcode, form })));
+            let forms =
+                entry.row.blame(|| self.signatures.forms("dual", entry.row.word(1)?, &entry.traits, self.view))?;
+            halves.extend(
+                forms.into_iter().map(|form| (entry, Half { name: &entry.names[0], opcode: entry.opcode, form })),
+            );
         }
         for (entry, first) in &halves {
             for (_, second) in &halves {

@@ -90,7 +90,8 @@ fn emit_names(tables: &Tables, scopes: &Scopes, output: &mut Output) -> Result<(
             let scope = output.constant("Feature", format!("Feature({:#x})", scopes.evaluate(row.word(1)?)?));
             let mut next = 0;
             for word in row.words_from(2) {
-                let (name, value) = word.split_once('=').map_or((word, Ok(next)), |(name, value)| (name, number(value)));
+                let (name, value) =
+                    word.split_once('=').map_or((word, Ok(next)), |(name, value)| (name, number(value)));
                 next = value? + 1;
                 let item = format!("Named {{ name: {}, value: {}, scope: {scope} }}", output.name(name), next - 1);
                 groups.entry(row.name()).or_default().push(item);

@@ -122,6 +122,7 @@ impl Draft {
     #[must_use]
     pub fn put(&mut self, Field([low, middle, high]): Field, value: u32) -> bool {
         self.put_bits(low, value)
-            && (middle.1 == 0 || self.put_bits(middle, value >> low.1) && self.put_bits(high, value >> (low.1 + middle.1)))
+            && (middle.1 == 0
+                || self.put_bits(middle, value >> low.1) && self.put_bits(high, value >> (low.1 + middle.1)))
     }
 }

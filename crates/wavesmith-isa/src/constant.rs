@@ -43,7 +43,9 @@ pub enum Stored {
 pub enum ConstantFault {
     /// It is no inline constant, and the form has no room for a literal.
     NeedsLiteral,
-    TooWide { bits: u32 },
+    TooWide {
+        bits: u32,
+    },
     FloatOutOfRange,
     FloatForInteger,
     /// The hardware would extend the literal to this value.
@@ -87,7 +89,9 @@ impl Constant {
             Constant::F16 | Constant::PackedF16 => F16_FLOATS[index].into(),
             Constant::RepeatedF16 => u64::from(F16_FLOATS[index]) * 0x1_0001,
             Constant::Bf16 | Constant::PackedBf16 => BF16_FLOATS[index].into(),
-            Constant::Int16 | Constant::Int32 | Constant::F32 | Constant::Word => (FLOATS[index] as f32).to_bits().into(),
+            Constant::Int16 | Constant::Int32 | Constant::F32 | Constant::Word => {
+                (FLOATS[index] as f32).to_bits().into()
+            }
             Constant::Unsigned64 | Constant::Signed64 | Constant::F64 => FLOATS[index].to_bits(),
         }
     }

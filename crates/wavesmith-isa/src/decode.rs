@@ -52,7 +52,8 @@ impl Isa {
         let Some(outline) = outlines.find(|outline| words.low() & outline.mask == outline.value) else {
             return Undecodable { size: 4, opcode: None };
         };
-        let demands = outline.framing.codes.iter().map(|&bits| self.variant.registers.demands[words.bits(bits) as usize % 512]);
+        let demands =
+            outline.framing.codes.iter().map(|&bits| self.variant.registers.demands[words.bits(bits) as usize % 512]);
         let literal = demands.filter(|&demand| demand != RegisterFile::INVALID && outline.framing.takes_literal).max();
         let size = 4 * usize::from(outline.framing.words + literal.unwrap_or(0));
         Undecodable { size, opcode: Some((outline.name.text(), words.field(outline.opcode))) }

@@ -235,10 +235,15 @@ impl<'a> Encoder<'a> {
         } else if argument.is_negated_symbol && slot.constant.is_float() {
             return Err(Fault::NegatedSymbol);
         }
-        let is_long = slot.constant.bits() == 64 && (slot.accepts.has(Accepts::LITERAL64) || slot.accepts == Accepts::LITERAL);
-        let (kind, blank) =
-            if is_long { (FixupKind::Literal64, Stored::Literal64(0)) } else { (FixupKind::Literal32, Stored::Literal(0)) };
-        self.fixup = Some(Fixup::new(kind, 4 * self.layout.framing.words, expression, argument.span.clone(), slot.constant));
+        let is_long =
+            slot.constant.bits() == 64 && (slot.accepts.has(Accepts::LITERAL64) || slot.accepts == Accepts::LITERAL);
+        let (kind, blank) = if is_long {
+            (FixupKind::Literal64, Stored::Literal64(0))
+        } else {
+            (FixupKind::Literal32, Stored::Literal(0))
+        };
+        self.fixup =
+            Some(Fixup::new(kind, 4 * self.layout.framing.words, expression, argument.span.clone(), slot.constant));
         self.put_literal(slot, blank)
     }
 

@@ -28,15 +28,19 @@ fn nearest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<
     // Each edit changes the count of at most two letters, which rules most candidates out cheaply.
     let letters = |text: &str| text.bytes().fold(0u64, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64));
     let wanted = letters(&word);
-    let is_near = |name: &&str| name.len().abs_diff(word.len()) <= limit && (letters(name) ^ wanted).count_ones() as usize <= 2 * limit;
-    let distances = candidates.filter(is_near).map(|name| (strsim::osa_distance(&word, &name.to_ascii_lowercase()), name));
+    let is_near = |name: &&str| {
+        name.len().abs_diff(word.len()) <= limit && (letters(name) ^ wanted).count_ones() as usize <= 2 * limit
+    };
+    let distances =
+        candidates.filter(is_near).map(|name| (strsim::osa_distance(&word, &name.to_ascii_lowercase()), name));
     distances.filter(|&(distance, _)| distance <= limit).min_by_key(|&(distance, _)| distance).map(|(_, name)| name)
 }
 
 /// The processors for which `has` holds, with each run of neighbours as its two ends.
 fn processors_with(has: impl Fn(&Isa) -> bool) -> Option<String> {
     let models: Vec<_> = PROCESSORS.iter().filter(|processor| !processor.is_generic()).collect();
-    let holds: Vec<_> = models.iter().map(|processor| (processor.name, has(&Isa::new(Target::new(processor))))).collect();
+    let holds: Vec<_> =
+        models.iter().map(|processor| (processor.name, has(&Isa::new(Target::new(processor))))).collect();
     let mut parts = Vec::new();
     for run in holds.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1) {
         match run {
@@ -57,17 +61,22 @@ impl Isa {
     /// Says why [`Isa::mnemonic`] found nothing: which processors have the name, or the nearest spelling.
     pub fn unknown_mnemonic(&self, name: &[u8], span: Span) -> Error {
         let written = String::from_utf8_lossy(name);
-        absent(self, &format!("instruction `{written}`"), span.clone(), |other| other.mnemonic(name).is_some()).unwrap_or_else(|| {
-            let (stem, suffix) = written.split_at_checked(split_suffix(name).0.len()).unwrap_or((&written, ""));
-            let hint = nearest(stem, self.mnemonics()).map(|name| format!("; did you mean `{name}{suffix}`?"));
-            Error::new(span, format!("unknown instruction `{written}`{}", hint.unwrap_or_default()))
-        })
+        absent(self, &format!("instruction `{written}`"), span.clone(), |other| other.mnemonic(name).is_some())
+            .unwrap_or_else(|| {
+                let (stem, suffix) = written.split_at_checked(split_suffix(name).0.len()).unwrap_or((&written, ""));
+                let hint = nearest(stem, self.mnemonics()).map(|name| format!("; did you mean `{name}{suffix}`?"));
+                Error::new(span, format!("unknown instruction `{written}`{}", hint.unwrap_or_default()))
+            })
     }
 
     /// The register that an undefined symbol most likely misspells.
     pub fn nearest_register(&self, symbol: &str) -> Option<String> {
         let registers = (0..256).flat_map(|code| [1, 2].map(|count| self.variant.registers.register_at(code, count)));
-        let names: Vec<_> = registers.flatten().filter(|register| !register.bank.is_numbered()).map(|named| named.to_string()).collect();
+        let names: Vec<_> = registers
+            .flatten()
+            .filter(|register| !register.bank.is_numbered())
+            .map(|named| named.to_string())
+            .collect();
         nearest(symbol, names.iter().map(String::as_str)).map(str::to_owned)
     }
 }
@@ -116,7 +125,8 @@ fn bank_extent(isa: &Isa, bank: Bank) -> String {
 
 #[cold]
 pub fn register_range(isa: &Isa, bank: Bank, first: i64, last: i64, span: Span) -> Error {
-    let range = if first == last { format!("{}[{first}]", bank.name()) } else { format!("{}[{first}:{last}]", bank.name()) };
+    let range =
+        if first == last { format!("{}[{first}]", bank.name()) } else { format!("{}[{first}:{last}]", bank.name()) };
     match first > last {
         true => Error::new(span, format!("{range} ends before it starts")),
         false => Error::new(span, format!("{range} is out of range; {}", bank_extent(isa, bank))),
@@ -134,7 +144,9 @@ pub fn register(isa: &Isa, register: Register, span: Span) -> Error {
         },
         size if register.end() > size => format!("{register} is out of range; {}", bank_extent(isa, register.bank)),
         _ if register.half.is_some() => "only a single VGPR has `.l` and `.h` halves".to_owned(),
-        _ => format!("{register} is misaligned: {} scalar registers start at a multiple of {alignment}", register.count),
+        _ => {
+            format!("{register} is misaligned: {} scalar registers start at a multiple of {alignment}", register.count)
+        }
     };
     Error::new(span, message)
 }

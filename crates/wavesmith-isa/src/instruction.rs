@@ -173,7 +173,8 @@ impl Isa {
                 operands.push(DecodedOperand { field: slot.name.text(), role, implicit: false, operand });
             };
             if slot.is_address() {
-                self.address(instruction, slot).for_each(|register| add(Operand::new(OperandValue::Register(register))));
+                self.address(instruction, slot)
+                    .for_each(|register| add(Operand::new(OperandValue::Register(register))));
             } else {
                 add(self.operand(instruction, slot));
             }
@@ -184,7 +185,8 @@ impl Isa {
 
     fn implicit_operands(&self, layout: &Layout) -> impl Iterator<Item = DecodedOperand> {
         let lanes = if self.target().wave_size == WaveSize::Wave64 { 2 } else { 1 };
-        let banks = [("vcc", Bank::Vcc, lanes), ("exec", Bank::Exec, lanes), ("m0", Bank::M0, 1), ("scc", Bank::Scc, 1)];
+        let banks =
+            [("vcc", Bank::Vcc, lanes), ("exec", Bank::Exec, lanes), ("m0", Bank::M0, 1), ("scc", Bank::Scc, 1)];
         banks.into_iter().filter_map(|(field, bank, count)| {
             let role = match (layout.behaviour.reads >> bank as u32 & 1, layout.behaviour.writes >> bank as u32 & 1) {
                 (0, 0) => return None,
@@ -212,7 +214,11 @@ impl Isa {
     fn operand(&self, instruction: &Instruction, slot: &OperandSlot) -> Operand {
         let words = &instruction.words;
         if let Some(notation) = slot.notation {
-            return Operand::new(OperandValue::Integer(notation::number(words.field(slot.field), notation.sign, slot.field)));
+            return Operand::new(OperandValue::Integer(notation::number(
+                words.field(slot.field),
+                notation.sign,
+                slot.field,
+            )));
         }
         let ((code, half), count) = (slot.code(words), self.sizes(instruction).registers(slot));
         let literal = instruction.literal().map_or(0, |(_, bits)| bits);

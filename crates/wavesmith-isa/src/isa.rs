@@ -108,6 +108,14 @@ impl Isa {
     }
 }
 
+impl PartialEq for Isa {
+    fn eq(&self, other: &Isa) -> bool {
+        self.target == other.target
+    }
+}
+
+impl Eq for Isa {}
+
 impl fmt::Debug for Isa {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Isa").field(&self.target).finish()

@@ -1,5 +1,7 @@
 //! Operands as plain values: what the parser and the builder hand to the encoder, and what decoding gives back.
 
+use std::fmt;
+
 /// A set of registers with one numbering.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bank {
@@ -94,6 +96,27 @@ impl Operand {
         match self.value {
             OperandValue::Register(register) => Some(register),
             _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Operand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let value = match self.value {
+            OperandValue::Register(register) => register.to_string(),
+            OperandValue::Integer(value @ -16..=64) => value.to_string(),
+            OperandValue::Integer(value) if value < 0 => format!("-{:#x}", value.unsigned_abs()),
+            OperandValue::Integer(value) => format!("{value:#x}"),
+            OperandValue::Float(value) => format!("{value:?}"),
+            OperandValue::Deferred(_) => "?".to_owned(),
+            OperandValue::Off => "off".to_owned(),
+        };
+        let value = if self.abs { format!("|{value}|") } else { value };
+        match (self.sext, self.neg) {
+            (true, _) => write!(f, "sext({value})"),
+            (_, true) if self.abs || self.register().is_some() => write!(f, "-{value}"),
+            (_, true) => write!(f, "neg({value})"),
+            _ => f.write_str(&value),
         }
     }
 }

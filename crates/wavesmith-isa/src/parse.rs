@@ -7,7 +7,7 @@ use crate::constant::ConstantFault;
 use crate::print::Plain;
 use crate::statement::{Argument, Statement};
 use crate::tables::{FORMAT, Layout};
-use crate::{Bank, Cursor, Error, Family, Half, Isa, Mnemonic, Number, Operand, OperandValue, Parsed, Span, explain};
+use crate::{Cursor, Error, Family, Half, Isa, Mnemonic, Number, Operand, OperandValue, Parsed, Span, explain};
 
 /// The value of an expression in an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,11 +83,14 @@ impl<'a> Parser<'_, 'a> {
         let mut is_negated_symbol = false;
         let operand = if let Some(value) = self.own_syntax(slot.and_then(|slot| slot.notation))? {
             Operand::new(OperandValue::Integer(value))
-        } else if self.cursor.peek() == b'[' && guide.behaviour.family == Family::Image && self.address_list(statement)? {
+        } else if self.cursor.peek() == b'['
+            && guide.behaviour.family == Family::Image
+            && self.address_list(statement)?
+        {
             return Ok(());
         } else if let Some(register) = self.register()? {
             // `scc` is a register, and after the operands a cache policy.
-            if slot.is_none() && register.bank == Bank::Scc {
+            if slot.is_none() && &self.cursor.text()[self.span_from(start)] == b"scc" {
                 self.cursor.seek(start);
                 return self.modifier(statement, true).map(drop);
             }
@@ -131,7 +134,9 @@ impl<'a> Parser<'_, 'a> {
         let partner = partners.into_iter().find(|partner| partner.bytes().eq_ignore_ascii_case(name));
         let Some(partner) = partner else {
             let message = format!("`{}` cannot be the second half here", String::from_utf8_lossy(name));
-            return Err(Error::new(self.span_from(start), message).label(statement.span.clone(), "with this first half"));
+            return Err(
+                Error::new(self.span_from(start), message).label(statement.span.clone(), "with this first half")
+            );
         };
         statement.partner = Some((partner.text(), self.span_from(start), statement.arguments.len()));
         Ok(())
@@ -152,7 +157,10 @@ impl<'a> Parser<'_, 'a> {
     pub fn expected(&self, what: &str) -> Error {
         let mut ahead = self.cursor;
         if ahead.at_statement_end() {
-            return Error::new(ahead.position()..ahead.position(), format!("expected {what}, found the end of the line"));
+            return Error::new(
+                ahead.position()..ahead.position(),
+                format!("expected {what}, found the end of the line"),
+            );
         }
         let start = ahead.position();
         let character = ahead.rest().utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());

@@ -10,7 +10,7 @@ use crate::tables::{ModifierSlot, OP_SEL};
 use crate::{Cursor, Error, Expressions, Extent, FixupKind, Instruction, Isa, Number, Piece, Text, Value};
 
 /// Prints instructions in order, as `s_set_vgpr_msb` changes how later ones read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Printer {
     isa: Isa,
     vgpr_msb: u8,
@@ -57,13 +57,16 @@ impl Printer {
 
     fn assembles_to(&self, text: &[u8], instruction: &Instruction) -> bool {
         let mut cursor = Cursor::new(text, 0);
-        let parsed = self.isa.mnemonic(cursor.name()).map(|mnemonic| self.isa.parse(mnemonic, 0, &mut cursor, &mut Plain));
+        let parsed =
+            self.isa.mnemonic(cursor.name()).map(|mnemonic| self.isa.parse(mnemonic, 0, &mut cursor, &mut Plain));
         let Some(Ok(parsed)) = parsed else { return false };
         let (words, expected) = (parsed.instruction.words(), instruction.words());
         match parsed.fixup {
             None => words == expected,
             Some(fixup) if fixup.kind == FixupKind::Branch => words == [expected[0] & !0xffff],
-            Some(fixup) => words.len() == expected.len() && expected.starts_with(&words[..usize::from(fixup.offset / 4)]),
+            Some(fixup) => {
+                words.len() == expected.len() && expected.starts_with(&words[..usize::from(fixup.offset / 4)])
+            }
         }
     }
 
@@ -101,7 +104,9 @@ impl Printer {
         if let Some(notation) = slot.notation {
             return match style.symbol {
                 Some(symbol) if matches!(notation.syntax, Syntax::Branch) => text.push_bytes(symbol),
-                _ if style.exact && matches!(notation.syntax, Syntax::Version) => text.push_hex(words.field(slot.field).into()),
+                _ if style.exact && matches!(notation.syntax, Syntax::Version) => {
+                    text.push_hex(words.field(slot.field).into())
+                }
                 _ => notation::print_value(&self.isa, notation, words.field(slot.field), slot.field, text),
             };
         }
@@ -129,7 +134,8 @@ impl Printer {
             }
             return self.print_register(register, slot, text);
         }
-        let spelling = Spelling { constant: slot.constant, mandatory: slot.accepts == Accepts::LITERAL, exact: style.exact };
+        let spelling =
+            Spelling { constant: slot.constant, mandatory: slot.accepts == Accepts::LITERAL, exact: style.exact };
         match (file.meanings[usize::from(code % VECTOR_CODES)], instruction.literal(), style.symbol) {
             (Meaning::Inline, _, _) => spelling.print_inline(code, text),
             (Meaning::Literal | Meaning::Literal64, Some(_), Some(symbol)) => text.push_bytes(symbol),
@@ -152,7 +158,13 @@ impl Printer {
     fn print_address(&self, instruction: &Instruction, slot: &OperandSlot, text: &mut Text) {
         let is_list = self.isa.address(instruction, slot).nth(1).is_some();
         for (index, register) in self.isa.address(instruction, slot).enumerate() {
-            text.push_str(if index > 0 { ", " } else if is_list { "[" } else { "" });
+            text.push_str(if index > 0 {
+                ", "
+            } else if is_list {
+                "["
+            } else {
+                ""
+            });
             self.print_register(register, slot, text);
         }
         text.push_str(if is_list { "]" } else { "" });

@@ -39,7 +39,8 @@ impl RegisterFile {
     pub const INVALID: u8 = 4;
 
     pub const fn new(banks: &[(Bank, u16, u16)], has_literal64: bool) -> RegisterFile {
-        let mut file = RegisterFile { banks: [(0, 0); BANK_COUNT], meanings: [Meaning::Reserved; 256], demands: [0; 512] };
+        let mut file =
+            RegisterFile { banks: [(0, 0); BANK_COUNT], meanings: [Meaning::Reserved; 256], demands: [0; 512] };
         let mut index = 0;
         while index < banks.len() {
             let (bank, first, count) = banks[index];

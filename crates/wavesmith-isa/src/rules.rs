@@ -9,7 +9,8 @@ use crate::register::{LITERAL_CODE, LITERAL64_CODE};
 use crate::slot::{OperandSlot, Separator};
 use crate::statement::Argument;
 use crate::tables::{
-    DIM, DMASK, DPP_CTRL, DPP_ROW_BROADCAST, DST_SEL, DUAL_MOVES_SKIP_BANKS, DUAL_SHARES_SOURCES, Layout, NotationId, TWO_CONSTANT_READS,
+    DIM, DMASK, DPP_CTRL, DPP_ROW_BROADCAST, DST_SEL, DUAL_MOVES_SKIP_BANKS, DUAL_SHARES_SOURCES, Layout, NotationId,
+    TWO_CONSTANT_READS,
 };
 use crate::{Error, Span, explain, notation};
 
@@ -49,8 +50,12 @@ pub fn check(encoder: &mut Encoder, whole: &'static Layout) -> Result<(), Error>
         (Rule::WideLaneControl, wide_lane_control),
         (Rule::WholeAccumulator, |encoder| require(encoder, DST_SEL, &[6], "an accumulator needs `dst_sel:DWORD`")),
         (Rule::CompressedExport, compressed_export),
-        (Rule::GatherChannel, |encoder| require(encoder, DMASK, &[1, 2, 4, 8], "a gather needs one bit set in `dmask`")),
-        (Rule::AtomicChannels, |encoder| require(encoder, DMASK, &[1, 3], "an atomic needs `dmask:0x1` or `dmask:0x3`")),
+        (Rule::GatherChannel, |encoder| {
+            require(encoder, DMASK, &[1, 2, 4, 8], "a gather needs one bit set in `dmask`")
+        }),
+        (Rule::AtomicChannels, |encoder| {
+            require(encoder, DMASK, &[1, 3], "an atomic needs `dmask:0x1` or `dmask:0x3`")
+        }),
         (Rule::SwapChannels, |encoder| require(encoder, DMASK, &[3, 15], "a swap needs `dmask:0x3` or `dmask:0xf`")),
         (Rule::Multisampled, |encoder| require(encoder, DIM, &[6, 7], "`dim` must be 2D_MSAA or 2D_MSAA_ARRAY here")),
     ];
@@ -71,7 +76,9 @@ fn operands<'a>(encoder: &Encoder<'a>) -> impl Iterator<Item = (&'static Operand
 enum ScalarValue {
     Register(Register),
     /// The literal, as read at 64 bits or less.
-    Literal { is_wide: bool },
+    Literal {
+        is_wide: bool,
+    },
 }
 
 #[inline]
@@ -121,7 +128,9 @@ fn crowded_bus(encoder: &Encoder, values: &[(ScalarValue, Option<&Span>)], limit
     let room = if limit == 1 { "one scalar value" } else { "two scalar values" };
     let message = format!("the constant bus carries {room} here, but this reads {}", explain::joined(&names, "and"));
     let error = Error::new(span_of(values[limit].1), message).help("copy one of them to a VGPR first");
-    values[..limit].iter().fold(error, |error, value| error.label(span_of(value.1), format!("reads {}", describe(value))))
+    values[..limit]
+        .iter()
+        .fold(error, |error, value| error.label(span_of(value.1), format!("reads {}", describe(value))))
 }
 
 /// A large result is written while its addend is still being read.
@@ -146,7 +155,11 @@ fn register_banks(encoder: &mut Encoder) -> Result<(), Error> {
     // By the three sources, then the result; an accumulator is a third source.
     let mut ports = [[None; 4]; 2];
     for (index, (slot, argument)) in operands(encoder).enumerate() {
-        let entry = argument.operand.register().filter(|register| register.bank == Bank::Vector).map(|register| (register, argument));
+        let entry = argument
+            .operand
+            .register()
+            .filter(|register| register.bank == Bank::Vector)
+            .map(|register| (register, argument));
         let half = &mut ports[usize::from(index >= split)];
         if let Some(port) = half.get_mut(usize::from(slot.msb)) {
             *port = entry;
@@ -159,12 +172,15 @@ fn register_banks(encoder: &mut Encoder) -> Result<(), Error> {
     for port in [3, 0, 1, 2].into_iter().take(if both_move { 1 } else { 4 }) {
         let (Some((first, earlier)), Some((second, later))) = (ports[0][port], ports[1][port]) else { continue };
         let banks = if port < 2 || is_long { 4 } else { 2 };
-        let shares_bank = || (first.first..first.end()).any(|a| (second.first..second.end()).any(|b| a % banks == b % banks));
+        let shares_bank =
+            || (first.first..first.end()).any(|a| (second.first..second.end()).any(|b| a % banks == b % banks));
         let message = match port {
             3 if first.overlaps(second) => format!("both halves write {second}"),
             3 => continue,
             _ if first == second && encoder.isa.has(DUAL_SHARES_SOURCES) => continue,
-            _ if shares_bank() => format!("{first} and {second} are in the same bank, as their numbers are equal modulo {banks}"),
+            _ if shares_bank() => {
+                format!("{first} and {second} are in the same bank, as their numbers are equal modulo {banks}")
+            }
             _ => continue,
         };
         return Err(Error::new(later.span.clone(), message).label(earlier.span.clone(), "in the first half"));
@@ -177,7 +193,10 @@ fn wide_lane_control(encoder: &mut Encoder) -> Result<(), Error> {
         return Ok(());
     }
     let control = if encoder.isa.has(DPP_ROW_BROADCAST) { "row_newbcast" } else { "row_share" };
-    Err(Error::new(encoder.statement.span_of(DPP_CTRL), format!("with 64-bit operands, the only DPP control is `{control}`")))
+    Err(Error::new(
+        encoder.statement.span_of(DPP_CTRL),
+        format!("with 64-bit operands, the only DPP control is `{control}`"),
+    ))
 }
 
 /// A compressed export sends both halves of a register or neither, so the second of each pair only repeats the first.
@@ -185,7 +204,8 @@ fn compressed_export(encoder: &mut Encoder) -> Result<(), Error> {
     for pair in [1, 3] {
         let (low, high) = (&encoder.statement.arguments[pair], &encoder.statement.arguments[pair + 1]);
         if low.operand.value == OperandValue::Off && high.operand.value != OperandValue::Off {
-            let error = Error::new(high.span.clone(), "with `compr`, this register is sent only if the one before it is");
+            let error =
+                Error::new(high.span.clone(), "with `compr`, this register is sent only if the one before it is");
             return Err(error.strict("dropped-operand").help("name the register twice"));
         }
         let used = Bits(encoder.layout.operands()[pair].switch_bit.0, 1);

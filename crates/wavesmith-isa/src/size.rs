@@ -110,7 +110,9 @@ impl Sizes<'_> {
         // Formats 0 and 1 have 8 bits to an element, 2 and 3 have 6, and 4 has 4.
         let element_bits = |modifier| [8, 8, 6, 6, 4, 8, 8, 8][value(modifier) as usize % 8];
         match slot.size {
-            Size::Fixed => slot.grows_by.iter().fold(slot.registers, |count, &bit| count + u8::from(self.words.bit(bit))),
+            Size::Fixed => {
+                slot.grows_by.iter().fold(slot.registers, |count, &bit| count + u8::from(self.words.bit(bit)))
+            }
             Size::Texels => data(value(DMASK).count_ones().max(1) as u8),
             Size::Gathered => data(4),
             Size::MfmaA => element_bits(CBSZ),
@@ -126,7 +128,9 @@ impl Sizes<'_> {
         let short = self.layout.value_of(A16, self.words) != 0;
         let singles = |count| std::iter::repeat_n(1, usize::from(count)).collect();
         let vectors: &[u8] = match (slot.size, short) {
-            (Size::Address(parts), _) if self.layout.modifier(DIM).is_none() => return singles(parts.possible_sizes().0),
+            (Size::Address(parts), _) if self.layout.modifier(DIM).is_none() => {
+                return singles(parts.possible_sizes().0);
+            }
             (Size::Address(parts), _) => return singles(self.image_address_size(parts, short)),
             (Size::Ray(RayQuery::Node32), false) => &[1, 1, 3, 3, 3],
             (Size::Ray(RayQuery::Node32), true) => &[1, 1, 3, 3],
@@ -135,7 +139,11 @@ impl Sizes<'_> {
             (Size::Ray(RayQuery::DualNode), _) => &[2, 2, 3, 3, 2],
             _ => &[2, 2, 3, 3, 1],
         };
-        if self.isa.has(PARTIAL_ADDRESS_LISTS) { vectors.iter().copied().collect() } else { singles(vectors.iter().sum()) }
+        if self.isa.has(PARTIAL_ADDRESS_LISTS) {
+            vectors.iter().copied().collect()
+        } else {
+            singles(vectors.iter().sum())
+        }
     }
 
     fn image_address_size(&self, parts: AddressParts, short: bool) -> u8 {

@@ -108,8 +108,12 @@ pub enum Mismatch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     Class,
-    Size { expected: u8 },
-    AddressList { expected: u8 },
+    Size {
+        expected: u8,
+    },
+    AddressList {
+        expected: u8,
+    },
     NoHalves,
     HalfOutOfReach,
     /// `neg`, `abs` or `sext`.
@@ -119,7 +123,10 @@ pub enum Fault {
     Constant(ConstantFault),
     NegatedSymbol,
     NotYetKnown,
-    OutOfRange { min: i64, max: i64 },
+    OutOfRange {
+        min: i64,
+        max: i64,
+    },
     /// It sets an element that the instruction does not have.
     Element,
     WrongHint,

@@ -75,7 +75,9 @@ pub fn index(position: u32) -> u32 {
 /// The words that follow their count in the index.
 #[inline]
 pub fn list(position: u32) -> impl ExactSizeIterator<Item = u32> + Clone {
-    INDEX.as_chunks().0[position as usize + 1..][..index(position) as usize].iter().map(|&word| u32::from_le_bytes(word))
+    INDEX.as_chunks().0[position as usize + 1..][..index(position) as usize]
+        .iter()
+        .map(|&word| u32::from_le_bytes(word))
 }
 
 /// An instruction set at one wave size.

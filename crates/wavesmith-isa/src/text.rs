@@ -20,7 +20,8 @@ static SMALL_NUMBERS: [[u8; 4]; 256] = {
     let mut table = [[0; 4]; 256];
     let mut value = 0;
     while value < table.len() {
-        let (hundreds, tens, ones) = (b'0' + (value / 100) as u8, b'0' + (value / 10 % 10) as u8, b'0' + (value % 10) as u8);
+        let (hundreds, tens, ones) =
+            (b'0' + (value / 100) as u8, b'0' + (value / 10 % 10) as u8, b'0' + (value % 10) as u8);
         table[value] = match value {
             ..10 => [ones, 0, 0, 1],
             10..100 => [tens, ones, 0, 2],

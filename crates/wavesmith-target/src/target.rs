@@ -58,6 +58,48 @@ impl Target {
     pub fn generation(&self) -> Generation {
         self.processor.generation()
     }
+
+    /// The wave sizes that the processor can run.
+    pub fn wave_sizes(&self) -> &'static [WaveSize] {
+        match self.processor.version {
+            [..10, ..] => &[WaveSize::Wave64],
+            [12, 5, _] => &[WaveSize::Wave32],
+            _ => &[WaveSize::Wave32, WaveSize::Wave64],
+        }
+    }
+
+    /// Applies a list in the form of LLVM's `-mattr`, such as `+wavefrontsize64,-xnack`.
+    /// As in LLVM, a mode that the processor lacks is left alone.
+    pub fn apply_features(&mut self, list: &str) -> Result<(), TargetError> {
+        for feature in list.split(',').map(str::trim).filter(|feature| !feature.is_empty()) {
+            let is_on = !feature.starts_with('-');
+            let set = |setting: &mut Setting| {
+                if *setting != Setting::Unsupported {
+                    *setting = if is_on { Setting::On } else { Setting::Off };
+                }
+            };
+            match feature.trim_start_matches(['+', '-']) {
+                "xnack" => set(&mut self.xnack),
+                "sramecc" => set(&mut self.sram_ecc),
+                "wavefrontsize32" if is_on => self.set_wave_size(WaveSize::Wave32)?,
+                "wavefrontsize64" if is_on => self.set_wave_size(WaveSize::Wave64)?,
+                "real-true16" => self.true16 = is_on && self.generation() >= Generation::Gfx11,
+                "cumode" => self.cu_mode = is_on,
+                "tgsplit" => self.tg_split = is_on,
+                "wavefrontsize16" | "wavefrontsize32" | "wavefrontsize64" if !is_on => {}
+                _ => return Err(TargetError::UnknownFeature(feature.to_owned())),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn set_wave_size(&mut self, wave_size: WaveSize) -> Result<(), TargetError> {
+        if !self.wave_sizes().contains(&wave_size) {
+            return Err(TargetError::UnsupportedWaveSize(self.processor.name, wave_size));
+        }
+        self.wave_size = wave_size;
+        Ok(())
+    }
 }
 
 impl FromStr for Target {
@@ -107,6 +149,8 @@ pub enum TargetError {
     UnknownSetting(String),
     UnsupportedSetting(&'static str, String),
     RepeatedSetting(String),
+    UnknownFeature(String),
+    UnsupportedWaveSize(&'static str, WaveSize),
 }
 
 impl fmt::Display for TargetError {
@@ -124,6 +168,12 @@ impl fmt::Display for TargetError {
             TargetError::UnknownSetting(setting) => {
                 write!(f, "unknown target setting `{setting}`; expected `xnack+`, `xnack-`, `sramecc+` or `sramecc-`")
             }
+            TargetError::UnknownFeature(feature) => write!(
+                f,
+                "the feature `{feature}` is not supported; the features are xnack, sramecc, wavefrontsize32, \
+                 wavefrontsize64, real-true16, cumode and tgsplit"
+            ),
+            TargetError::UnsupportedWaveSize(name, size) => write!(f, "{name} has no wave{} mode", *size as u32),
             TargetError::UnsupportedSetting(name, setting) => write!(f, "{name} has no `{setting}` setting"),
             TargetError::RepeatedSetting(setting) => {
                 write!(f, "`{setting}` sets a mode that the target ID already set")

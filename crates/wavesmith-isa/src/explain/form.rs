@@ -21,7 +21,9 @@ pub fn mismatch(isa: &Isa, statement: &Statement) -> Error {
     };
     let case = Case { isa, statement, layout: form.layout(), name: statement.mnemonic.printed_name() };
     match mismatch {
-        Mismatch::Partner => Error::new(statement.span.clone(), format!("`{}` needs `::` and a second half", case.name)),
+        Mismatch::Partner => {
+            Error::new(statement.span.clone(), format!("`{}` needs `::` and a second half", case.name))
+        }
         Mismatch::Count => case.count(),
         Mismatch::Keys => case.keys(),
         Mismatch::FixedBits => case.returning(),
@@ -36,7 +38,8 @@ pub fn mismatch(isa: &Isa, statement: &Statement) -> Error {
 fn attempt(isa: &Isa, statement: &Statement, form: Form) -> ((u8, i32, u8), Mismatch) {
     let layout = form.layout();
     let mut encoder = Encoder::new(isa, statement, form);
-    let mismatch = Encoder::has_shape(layout, statement).and_then(|()| encoder.fit(form)).err().unwrap_or(Mismatch::Count);
+    let mismatch =
+        Encoder::has_shape(layout, statement).and_then(|()| encoder.fit(form)).err().unwrap_or(Mismatch::Count);
     let closeness = match mismatch {
         Mismatch::Partner => (0, 0, 0),
         Mismatch::Count => (1, -(usize::from(layout.operands.1).abs_diff(statement.arguments.len()) as i32), 0),
@@ -63,8 +66,12 @@ fn specificity(fault: Fault) -> u8 {
 
 fn missing_form(statement: &Statement) -> Error {
     let has = |spelling| statement.mnemonic.all_forms().any(|form| form.layout().behaviour.spelling == spelling);
-    let asked = SUFFIXES.iter().find(|(_, spelling)| Some(*spelling) == statement.mnemonic.suffix).map_or("", |suffix| suffix.0);
-    let present: Vec<_> = SUFFIXES.iter().filter(|(_, spelling)| has(*spelling)).map(|(suffix, _)| format!("`{suffix}`")).collect();
+    let asked = SUFFIXES
+        .iter()
+        .find(|(_, spelling)| Some(*spelling) == statement.mnemonic.suffix)
+        .map_or("", |suffix| suffix.0);
+    let present: Vec<_> =
+        SUFFIXES.iter().filter(|(_, spelling)| has(*spelling)).map(|(suffix, _)| format!("`{suffix}`")).collect();
     let name = statement.mnemonic.printed_name();
     Error::new(statement.span.clone(), format!("`{name}` has no `{asked}` form here, only {}", joined(&present, "and")))
 }
@@ -76,7 +83,8 @@ pub fn constant(fault: ConstantFault, span: Span) -> Error {
             .help("the inline constants are -16 to 64, ±0.5, ±1.0, ±2.0 and ±4.0; put any other in a register"),
         ConstantFault::TooWide { bits } => {
             let (min, max) = (-1i64 << (bits - 1), (1i64 << bits) - 1);
-            error(&format!("this value does not fit in {bits} bits: the range is from {min} to {max}")).strict("field-overflow")
+            error(&format!("this value does not fit in {bits} bits: the range is from {min} to {max}"))
+                .strict("field-overflow")
         }
         ConstantFault::FloatOutOfRange => {
             error("this float is too large or too small for the operand's type").strict("float-range")
@@ -89,15 +97,21 @@ pub fn constant(fault: ConstantFault, span: Span) -> Error {
                 .strict("literal-extension")
                 .help(format!("if that is meant, write `{value}`; if not, build the value in a register pair"))
         }
-        ConstantFault::Inexact => error("a literal holds only the high 32 bits of a double, so this value would not be exact")
-            .strict("inexact-double")
-            .help("write the high 32 bits as an integer, or build the value in a register pair"),
-        ConstantFault::NoLiteral64 => error("a 64-bit literal cannot follow this form, and `lit` or `lit64` asks for one")
-            .strict("literal-width")
-            .help("write the number alone, or put it in a register pair"),
-        ConstantFault::MisplacedLiteral => error("in a 64-bit operand, `lit` gives the low 32 bits of a 64-bit literal")
-            .strict("literal-width")
-            .help("write `lit64(...)`"),
+        ConstantFault::Inexact => {
+            error("a literal holds only the high 32 bits of a double, so this value would not be exact")
+                .strict("inexact-double")
+                .help("write the high 32 bits as an integer, or build the value in a register pair")
+        }
+        ConstantFault::NoLiteral64 => {
+            error("a 64-bit literal cannot follow this form, and `lit` or `lit64` asks for one")
+                .strict("literal-width")
+                .help("write the number alone, or put it in a register pair")
+        }
+        ConstantFault::MisplacedLiteral => {
+            error("in a 64-bit operand, `lit` gives the low 32 bits of a 64-bit literal")
+                .strict("literal-width")
+                .help("write `lit64(...)`")
+        }
         ConstantFault::CannotFold => error("`neg` and `abs` on the bits of a double need the `_e64` form"),
     }
 }
@@ -111,7 +125,8 @@ struct Case<'a> {
 
 impl Case<'_> {
     fn count(&self) -> Error {
-        let (expected, found) = (self.layout.operands().len(), self.statement.arguments.len() - self.statement.listed.saturating_sub(1));
+        let (expected, found) =
+            (self.layout.operands().len(), self.statement.arguments.len() - self.statement.listed.saturating_sub(1));
         let fields: Vec<_> = self.layout.operands().iter().map(|slot| slot.name.text()).collect();
         let takes = match expected {
             0 => "no operands".to_owned(),
@@ -127,39 +142,55 @@ impl Case<'_> {
         let accepts = |layout: &Layout, modifier: &Modifier| layout.keys.accepted >> modifier.notation.key & 1 != 0;
         let Some(modifier) = self.statement.modifiers.iter().find(|modifier| !accepts(self.layout, modifier)) else {
             let key = (self.layout.keys.required & !self.statement.keys).trailing_zeros();
-            let missing = NotationId(NOTATIONS.iter().position(|notation| u32::from(notation.key) == key).unwrap_or(0) as u8);
+            let missing =
+                NotationId(NOTATIONS.iter().position(|notation| u32::from(notation.key) == key).unwrap_or(0) as u8);
             return match missing.syntax {
                 Syntax::Temporal(_) => self.returning(),
-                _ => Error::new(self.statement.span.clone(), format!("`{}` needs {} here", self.name, describe(missing))),
+                _ => {
+                    Error::new(self.statement.span.clone(), format!("`{}` needs {} here", self.name, describe(missing)))
+                }
             };
         };
         let has_it = |isa: &Isa| {
-            isa.mnemonic(self.name.as_bytes()).is_some_and(|found| found.all_forms().any(|form| accepts(form.layout(), modifier)))
+            isa.mnemonic(self.name.as_bytes())
+                .is_some_and(|found| found.all_forms().any(|form| accepts(form.layout(), modifier)))
         };
         let place = match processors_with(has_it) {
             _ if has_it(self.isa) => " with these operands and modifiers".to_owned(),
             Some(others) => format!(" on {}; it does on {others}", self.isa.target().processor.name),
             None => String::new(),
         };
-        Error::new(modifier.span.clone(), format!("`{}` does not take {}{place}", self.name, describe(modifier.notation)))
+        Error::new(
+            modifier.span.clone(),
+            format!("`{}` does not take {}{place}", self.name, describe(modifier.notation)),
+        )
     }
 
     /// A modifier says that an atomic returns a value, and the operands disagree.
     fn returning(&self) -> Error {
         let returns = self.layout.operands().first().is_some_and(|slot| slot.role != Role::Read);
         let span = self.statement.modifiers.last().map_or(self.statement.span_of(TH), |modifier| modifier.span.clone());
-        Error::new(span, match returns {
-            true => "an atomic with a result needs the cache policy that returns it (`glc`, `sc0` or `th:TH_ATOMIC_RETURN`)",
-            false => "this cache policy makes the atomic return a value, but it has no operand for one",
-        })
+        Error::new(
+            span,
+            match returns {
+                true => {
+                    "an atomic with a result needs the cache policy that returns it (`glc`, `sc0` or `th:TH_ATOMIC_RETURN`)"
+                }
+                false => "this cache policy makes the atomic return a value, but it has no operand for one",
+            },
+        )
     }
 
     fn modifier(&self, modifier: &Modifier, fault: Fault) -> Error {
         let (span, what) = (modifier.span.clone(), describe(modifier.notation));
         match fault {
-            Fault::OutOfRange { min, max } => out_of_range(&what, modifier.value, min, max, span).strict("field-overflow"),
+            Fault::OutOfRange { min, max } => {
+                out_of_range(&what, modifier.value, min, max, span).strict("field-overflow")
+            }
             Fault::WrongHint => Error::new(span, "this hint is for another kind of access (load, store or atomic)"),
-            Fault::HintScope => Error::new(span, "with `scope:SCOPE_SYS` this hint is written BYPASS, and otherwise it is not"),
+            Fault::HintScope => {
+                Error::new(span, "with `scope:SCOPE_SYS` this hint is written BYPASS, and otherwise it is not")
+            }
             Fault::NoSwizzle => Error::new(span, "only `ds_swizzle_b32` takes `swizzle(...)`"),
             _ => Error::new(span, format!("{what} sets something that `{}` does not have here", self.name))
                 .strict("dropped-modifier")
@@ -174,30 +205,48 @@ impl Case<'_> {
         match fault {
             Fault::Size { expected } if self.fits_other_wave_size() => {
                 let wave_size = self.isa.target().wave_size as u32;
-                error(format!("in wave{wave_size} mode, {field} takes {}, but this is {found}", registers(expected, slot)))
-                    .help("check the wave size that this is assembled for")
+                error(format!(
+                    "in wave{wave_size} mode, {field} takes {}, but this is {found}",
+                    registers(expected, slot)
+                ))
+                .help("check the wave size that this is assembled for")
             }
-            Fault::Size { expected: 0 } => error(format!("expected `off`, as there is no `offen` or `idxen`; found {found}")),
-            Fault::Size { expected } => error(format!("{field} takes {} here, but this is {found}", registers(expected, slot))),
-            Fault::AddressList { expected } => error(format!("with this `dim` and `a16`, the address takes {expected} VGPRs"))
-                .help("list them in brackets, or name them as one tuple"),
+            Fault::Size { expected: 0 } => {
+                error(format!("expected `off`, as there is no `offen` or `idxen`; found {found}"))
+            }
+            Fault::Size { expected } => {
+                error(format!("{field} takes {} here, but this is {found}", registers(expected, slot)))
+            }
+            Fault::AddressList { expected } => {
+                error(format!("with this `dim` and `a16`, the address takes {expected} VGPRs"))
+                    .help("list them in brackets, or name them as one tuple")
+            }
             Fault::NoHalves => error(format!("{field} takes a whole register, not a half")),
             Fault::HalfOutOfReach => error("this form reaches the 16-bit halves of v0 to v127 only".to_owned()),
-            Fault::SourceModifier(name) => error(format!("{field} of `{}` takes no `{name}` in this form", self.name))
-                .strict("dropped-modifier"),
+            Fault::SourceModifier(name) => {
+                error(format!("{field} of `{}` takes no `{name}` in this form", self.name)).strict("dropped-modifier")
+            }
             Fault::Unencodable => error(format!("{field} has too few bits to name {found}")).strict("field-overflow"),
             Fault::Constant(fault) => constant(fault, span),
-            Fault::NegatedSymbol => error("the minus sign negates this symbol as an integer, which is not the negated float".to_owned())
-                .strict("negated-symbol")
-                .help("write `neg(name)` for the float, or `0-name` for the integer"),
-            Fault::NotYetKnown => error(format!("{field} needs a value that is known here"))
-                .help("define the symbol before this line"),
+            Fault::NegatedSymbol => {
+                error("the minus sign negates this symbol as an integer, which is not the negated float".to_owned())
+                    .strict("negated-symbol")
+                    .help("write `neg(name)` for the float, or `0-name` for the integer")
+            }
+            Fault::NotYetKnown => {
+                error(format!("{field} needs a value that is known here")).help("define the symbol before this line")
+            }
             Fault::OutOfRange { min, max } => {
                 let value = if let OperandValue::Integer(value) = argument.operand.value { value } else { 0 };
-                out_of_range(&format!("this {}-bit operand", slot.field.width()), value, min, max, span).strict("field-overflow")
+                out_of_range(&format!("this {}-bit operand", slot.field.width()), value, min, max, span)
+                    .strict("field-overflow")
             }
-            Fault::Misaligned => error(format!("{found} is misaligned: on this processor it must start at an even register")),
-            Fault::HalfConflict => error(format!("{found} disagrees with `op_sel`")).help("choose the half with `.l` or `.h`"),
+            Fault::Misaligned => {
+                error(format!("{found} is misaligned: on this processor it must start at an even register"))
+            }
+            Fault::HalfConflict => {
+                error(format!("{found} disagrees with `op_sel`")).help("choose the half with `.l` or `.h`")
+            }
             Fault::SharedSwitch if slot.switch == Switch::Opposite => {
                 error("the two results of a dual instruction must be one even and one odd register".to_owned())
             }
@@ -215,7 +264,8 @@ impl Case<'_> {
         let wave_size = if target.wave_size == WaveSize::Wave32 { WaveSize::Wave64 } else { WaveSize::Wave32 };
         let other = Isa::new(Target { wave_size, ..target });
         let fits = |form: Form| {
-            Encoder::has_shape(form.layout(), self.statement).is_ok() && Encoder::new(&other, self.statement, form).fit(form).is_ok()
+            Encoder::has_shape(form.layout(), self.statement).is_ok()
+                && Encoder::new(&other, self.statement, form).fit(form).is_ok()
         };
         let forms = other.mnemonic(self.name.as_bytes()).map(|mnemonic| mnemonic.all_forms());
         target.generation() >= Generation::Gfx10 && forms.is_some_and(|mut forms| forms.any(fits))
@@ -232,7 +282,8 @@ fn found(argument: &Argument) -> String {
 }
 
 fn registers(count: u8, slot: &OperandSlot) -> String {
-    let kind = if slot.accepts.has_bank(Bank::Vector) && !slot.accepts.has_bank(Bank::Scalar) { "VGPR" } else { "register" };
+    let kind =
+        if slot.accepts.has_bank(Bank::Vector) && !slot.accepts.has_bank(Bank::Scalar) { "VGPR" } else { "register" };
     format!("{count} {kind}{}", if count == 1 { "" } else { "s" })
 }
 

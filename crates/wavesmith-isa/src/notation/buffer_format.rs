@@ -17,7 +17,9 @@ impl Parser<'_, '_> {
         if word != b"format" {
             return match self.isa.has(SPLIT_BUFFER_FORMAT) {
                 true => self.numbered_parts(word),
-                false => Err(Error::new(start.saturating_sub(5)..start, "this processor takes `format:`, not its two parts")),
+                false => {
+                    Err(Error::new(start.saturating_sub(5)..start, "this processor takes `format:`, not its two parts"))
+                }
             };
         }
         if !self.cursor.eat(b'[') {
@@ -53,11 +55,17 @@ impl Parser<'_, '_> {
         let mut parts = [None, None];
         loop {
             let (word, span) = self.word();
-            let (index, names, name) = match (word.strip_prefix(DATA_PREFIX.as_bytes()), word.strip_prefix(NUMBER_PREFIX.as_bytes())) {
-                (Some(name), _) => (0, DATA_FORMAT_NAMES, name),
-                (_, Some(name)) => (1, NUMBER_FORMAT_NAMES, name),
-                _ => return Err(Error::new(span, format!("expected a name that starts with {DATA_PREFIX} or {NUMBER_PREFIX}"))),
-            };
+            let (index, names, name) =
+                match (word.strip_prefix(DATA_PREFIX.as_bytes()), word.strip_prefix(NUMBER_PREFIX.as_bytes())) {
+                    (Some(name), _) => (0, DATA_FORMAT_NAMES, name),
+                    (_, Some(name)) => (1, NUMBER_FORMAT_NAMES, name),
+                    _ => {
+                        return Err(Error::new(
+                            span,
+                            format!("expected a name that starts with {DATA_PREFIX} or {NUMBER_PREFIX}"),
+                        ));
+                    }
+                };
             if parts[index].replace(self.look_up(names, name, span.clone())? as u32).is_some() {
                 return Err(Error::new(span, "this part of the format is given twice"));
             }
@@ -79,7 +87,10 @@ fn join(isa: &Isa, data: u32, number: u32) -> Option<u32> {
 }
 
 pub(super) fn print(isa: &Isa, code: u32, text: &mut Text) {
-    let split = [(DATA_PREFIX, DATA_FORMAT_NAMES, code & 15, DEFAULT_DATA), (NUMBER_PREFIX, NUMBER_FORMAT_NAMES, code >> 4, DEFAULT_NUMBER)];
+    let split = [
+        (DATA_PREFIX, DATA_FORMAT_NAMES, code & 15, DEFAULT_DATA),
+        (NUMBER_PREFIX, NUMBER_FORMAT_NAMES, code >> 4, DEFAULT_NUMBER),
+    ];
     let parts = match UNIFIED_FORMAT_NAMES.name_of(isa, code) {
         _ if isa.has(SPLIT_BUFFER_FORMAT) => &split[..],
         Some(_) => &[(UNIFIED_PREFIX, UNIFIED_FORMAT_NAMES, code, DEFAULT_DATA)],

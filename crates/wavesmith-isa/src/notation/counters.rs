@@ -99,7 +99,9 @@ impl Parser<'_, '_> {
         let max = i64::from(counter.field.max());
         let value = match counter.values {
             Some(names) => self.named(names, "")?,
-            None if saturated.is_some() => Some(self.constant()?).filter(|value| (0..=max).contains(value)).unwrap_or(max),
+            None if saturated.is_some() => {
+                Some(self.constant()?).filter(|value| (0..=max).contains(value)).unwrap_or(max)
+            }
             None => self.bounded(counter.name.text(), 0, max)?,
         };
         self.expect(b')').map(|()| (counter, value as u32))

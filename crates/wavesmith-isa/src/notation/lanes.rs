@@ -150,7 +150,9 @@ impl Parser<'_, '_> {
         let start = self.cursor.position() + 1;
         match self.next_argument("the group size", min, max)? {
             size if size.count_ones() == 1 => Ok(size),
-            size => Err(Error::new(self.span_from(start), format!("the group size must be a power of two, not {size}"))),
+            size => {
+                Err(Error::new(self.span_from(start), format!("the group size must be a power of two, not {size}")))
+            }
         }
     }
 
@@ -162,7 +164,8 @@ impl Parser<'_, '_> {
         if pattern.len() != 5 || !pattern.iter().all(|character| b"01pi".contains(character)) {
             return Err(Error::new(span, "expected five characters, each `0`, `1`, `p` or `i`"));
         }
-        let mask = |characters: &[u8]| pattern.iter().fold(0, |mask, byte| mask << 1 | i64::from(characters.contains(byte)));
+        let mask =
+            |characters: &[u8]| pattern.iter().fold(0, |mask, byte| mask << 1 | i64::from(characters.contains(byte)));
         self.expect(b'"').map(|()| bitmask(mask(b"pi"), mask(b"1"), mask(b"i")))
     }
 }

@@ -90,7 +90,8 @@ pub fn describe(notation: NotationId) -> String {
 
 /// Every word that starts a modifier.
 pub fn modifier_words() -> impl Iterator<Item = &'static str> {
-    let tabled = NOTATIONS.iter().map(|notation| notation.name.text()).filter(|name| introduced_by(name.as_bytes()).is_some());
+    let tabled =
+        NOTATIONS.iter().map(|notation| notation.name.text()).filter(|name| introduced_by(name.as_bytes()).is_some());
     tabled.chain(lanes::CONTROLS.iter().map(|control| control.name)).chain(["mul", "div"])
 }
 
@@ -233,7 +234,12 @@ impl Parser<'_, '_> {
 }
 
 #[inline]
-pub fn put_modifier(modifier: &Modifier, slot: &ModifierSlot, statement: &Statement, draft: &mut Draft) -> Result<(), Fault> {
+pub fn put_modifier(
+    modifier: &Modifier,
+    slot: &ModifierSlot,
+    statement: &Statement,
+    draft: &mut Draft,
+) -> Result<(), Fault> {
     match (slot.notation.syntax, modifier.spelling) {
         (Syntax::Temporal(names), _) => cache::check_hint(modifier, names, statement)?,
         (syntax, Spelt::Swizzle) if syntax != Syntax::Swizzle => return Err(Fault::NoSwizzle),

@@ -89,7 +89,8 @@ impl Parser<'_, '_> {
         while given == [false; 3] || self.cursor.eat(b',') {
             let (word, span) = self.word();
             let index = REGISTER_PARTS.iter().position(|part| part.0.as_bytes() == word);
-            let index = index.ok_or_else(|| explain::not_among(word, REGISTER_PARTS.iter().map(|part| part.0), span.clone()))?;
+            let index = index
+                .ok_or_else(|| explain::not_among(word, REGISTER_PARTS.iter().map(|part| part.0), span.clone()))?;
             let (name, min, max, _) = REGISTER_PARTS[index];
             if std::mem::replace(&mut given[index], true) {
                 return Err(Error::new(span, format!("`{name}` is given twice")));
@@ -149,7 +150,8 @@ impl Parser<'_, '_> {
 }
 
 pub(super) fn print_hardware_register(isa: &Isa, packed: u32, text: &mut Text) {
-    let [id, offset, size] = REGISTER_PARTS.map(|(_, min, max, shift)| (packed >> shift & (max - min) as u32) + min as u32);
+    let [id, offset, size] =
+        REGISTER_PARTS.map(|(_, min, max, shift)| (packed >> shift & (max - min) as u32) + min as u32);
     text.push_str("hwreg(");
     HARDWARE_REGISTER_NAMES.print(isa, id, text);
     if (offset, size) != (0, 32) {

@@ -119,7 +119,10 @@ impl Parser<'_, '_> {
             let (entry, span) = self.list_entry()?;
             let next = tuple.map_or(entry, |tuple| Register::new(tuple.bank, tuple.end(), 1));
             if entry.count != 1 || entry != next {
-                let message = format!("expected {}: a list names consecutive registers, one by one", Register { count: 1, ..next });
+                let message = format!(
+                    "expected {}: a list names consecutive registers, one by one",
+                    Register { count: 1, ..next }
+                );
                 return Err(Error::new(span, message));
             }
             tuple = tuple.map(|tuple| Register { count: tuple.count.saturating_add(1), ..tuple }).or(Some(entry));
