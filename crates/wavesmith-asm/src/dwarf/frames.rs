@@ -327,9 +327,9 @@ impl Directive<'_, '_, '_> {
 pub fn pointer_size(encoding: DwEhPe) -> Option<u8> {
     // The next bit only says whether it is signed.
     match DwEhPe(encoding.0 & 7) {
-        DW_EH_PE_udata2 => Some(2),
-        DW_EH_PE_udata4 => Some(4),
-        DW_EH_PE_udata8 | DW_EH_PE_absptr => Some(8),
+        gimli::DW_EH_PE_udata2 => Some(2),
+        gimli::DW_EH_PE_udata4 => Some(4),
+        gimli::DW_EH_PE_udata8 | gimli::DW_EH_PE_absptr => Some(8),
         _ => None,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 use md5::{Digest, Md5};
-use wavesmith_isa::Span;
+use wavesmith_isa::{Cursor, Span};
 use wavesmith_object::SectionId;
 use wavesmith_object::abi::{SHF_ALLOC, SHF_EXECINSTR};
 
@@ -16,29 +16,54 @@ use super::unit::{Label, Unit};
 use crate::assembler::Assembler;
 use crate::source::Reason;
 use crate::symbols::SymbolId;
+use crate::syntax::Syntax;
 
 #[derive(Default)]
 pub struct Description {
     /// The main file's name, from the compilation directory.
-    name: String,
-    /// The numbers of included files.
-    included: HashMap<String, u32>,
+    name: Vec<u8>,
+    file_numbers: HashMap<Vec<u8>, u32>,
+    markers: Vec<Marker>,
     labels: Vec<Label>,
     with_instructions: BTreeSet<SectionId>,
 }
 
+/// A preprocessor's `# 12 "name"`, which says where the lines after it came from.
+struct Marker {
+    /// The line after it in the main file, and that line's number in the file that it names.
+    from: u32,
+    line: u32,
+    name: Vec<u8>,
+}
+
+fn markers(text: &[u8]) -> Vec<Marker> {
+    let line_starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text).map(|at| at + 1));
+    let markers = line_starts.zip(2..).filter_map(|(start, from)| {
+        let mut cursor = Cursor::new(text[start..].strip_prefix(b"# ")?, 0);
+        let line = str::from_utf8(cursor.word()).ok()?.parse().ok()?;
+        Some(Marker { from, line, name: cursor.string().ok().filter(|name| !name.contains(&0))?.into_owned() })
+    });
+    markers.collect()
+}
+
 pub fn start(assembler: &mut Assembler<'_>, saved: &[u8]) {
-    let (directory, path) = (&assembler.options.debug_directory, &assembler.sources.file(0).name);
-    let inside = path.strip_prefix(directory).filter(|_| !directory.is_empty()).and_then(|rest| rest.strip_prefix('/'));
-    let name = inside.unwrap_or(path).to_owned();
-    let state = &mut assembler.dwarf;
-    let file =
-        File { name: name.clone().into(), md5: (state.version >= 5).then(|| Md5::digest(saved).into()), source: None };
-    if state.version < 5 {
-        state.lines.files.insert(1, b"", file.clone());
+    let (directory, main, state) = (&assembler.options.debug_directory, assembler.sources.file(0), &mut assembler.dwarf);
+    let markers = markers(&main.text);
+    let root = match markers.first() {
+        Some(Marker { from: 2, name, .. }) => File { name: name.clone(), ..File::default() },
+        _ => {
+            let inside = main.name.strip_prefix(directory).and_then(|rest| rest.strip_prefix('/'));
+            let name = inside.filter(|_| !directory.is_empty()).unwrap_or(&main.name).as_bytes().to_vec();
+            File { name, md5: (state.version >= 5).then(|| Md5::digest(saved).into()), source: None }
+        }
+    };
+    let (name, number) = (root.name.clone(), u32::from(state.version < 5));
+    if number != 0 {
+        state.lines.files.insert(number, b"", root.clone());
     }
-    state.lines.files.set_root(directory.as_bytes(), file);
-    state.source = Some(Description { name, ..Description::default() });
+    state.lines.files.set_root(directory.as_bytes(), root);
+    let file_numbers = HashMap::from_iter([(name.clone(), number)]);
+    state.source = Some(Description { name, file_numbers, markers, ..Description::default() });
 }
 
 pub fn instruction(assembler: &mut Assembler<'_>, span: &Span) {
@@ -68,15 +93,18 @@ fn place<'s>(assembler: &'s mut Assembler<'_>, span: &Span) -> Option<(&'s mut D
     let outermost = sources.calls(written).filter(|&(reason, _)| reason != Reason::Include).last();
     let location = outermost.map_or(written, |(_, site)| site);
     let (description, files, file) = (dwarf.source.as_mut()?, &mut dwarf.lines.files, sources.file_of(location));
-    let number = match file.origin {
-        0 => u32::from(dwarf.version < 5),
-        _ => *description.included.entry_ref(&file.name).or_insert_with(|| {
-            let number = files.next_number();
-            files.insert(number, b"", File { name: file.name.clone().into(), ..File::default() });
-            number
-        }),
+    let (line, markers) = (sources.line_number(location) as u32, &description.markers);
+    let (name, line) = match markers[..markers.partition_point(|marker| marker.from <= line)].last() {
+        _ if file.origin != 0 => (file.name.as_bytes(), line),
+        Some(marker) => (&marker.name[..], marker.line.saturating_add(line - marker.from)),
+        None => (&description.name[..], line),
     };
-    Some((description, number, sources.line_number(location) as u32))
+    let number = *description.file_numbers.entry_ref(name).or_insert_with(|| {
+        let number = files.next_number();
+        files.insert(number, b"", File { name: name.to_vec(), ..File::default() });
+        number
+    });
+    Some((description, number, line))
 }
 
 impl Description {
@@ -84,7 +112,7 @@ impl Description {
         let whole = |&section| (Address { section, offset: 0 }, assembler.sections[section].size());
         let ranges: Vec<_> = self.with_instructions.iter().map(whole).collect();
         if !ranges.is_empty() {
-            let (name, directory) = (self.name.as_bytes(), assembler.options.debug_directory.as_bytes());
+            let (name, directory) = (&self.name[..], assembler.options.debug_directory.as_bytes());
             Unit { version, name, directory, line_table, ranges }.write(assembler, &self.labels);
         }
     }
