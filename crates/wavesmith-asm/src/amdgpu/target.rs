@@ -47,7 +47,12 @@ pub fn start(assembler: &mut Assembler<'_>) {
 }
 
 fn choose(assembler: &mut Assembler<'_>, target: Target) {
-    let wanted = assembler.options.wave_size.filter(|_| assembler.isa.is_none() && has_wave32(&target));
+    let mut wanted = assembler.options.wave_size.filter(|_| assembler.isa.is_none());
+    let is_impossible = wanted.take_if(|&mut size| size == WaveSize::Wave32 && !has_wave32(&target)).is_some();
+    // Builds that give a triple also give one wave size for all their processors, which LLVM ignores where it must.
+    if is_impossible && assembler.options.os.is_none() {
+        assembler.report_unplaced(Error::new(0..0, format!("{} has no wave32", target.processor.name)));
+    }
     assembler.set_target(Target { wave_size: wanted.unwrap_or(target.wave_size), ..target });
     builtins::define_for_target(assembler, &target);
 }

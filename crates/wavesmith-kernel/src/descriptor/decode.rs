@@ -20,7 +20,8 @@ impl Descriptor {
         if let Some(offset) = self.allocation().accum_offset {
             directives.set(Field::AccumOffset, offset.min(vgprs.next_multiple_of(ACCUM_GRANULE as u32)).into());
         }
-        self.count_sgprs(&mut directives, target, named_sgprs.into());
+        let preloaded = if self.get(Field::PreloadLength) == 0 { 0 } else { self.get(Field::UserSgprCount) as u32 };
+        self.count_sgprs(&mut directives, target, preloaded.max(named_sgprs.into()));
 
         let mut said = encode_without_refused(&mut directives, target);
         ENTRY.set(&mut said, ENTRY.get(&self.bytes));

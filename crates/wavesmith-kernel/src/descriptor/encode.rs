@@ -120,7 +120,9 @@ impl Block<'_> {
     }
 
     fn sgprs(&self) -> Result<u64, Fault> {
-        let named = self.value(Field::NextFreeSgpr)?;
+        // Preloaded arguments fill SGPRs whether or not the code names them.
+        let preloaded = if self.value(Field::PreloadLength)? == 0 { 0 } else { self.user_sgprs()? };
+        let named = self.value(Field::NextFreeSgpr)?.max(preloaded);
         let generation = self.target.generation();
         if generation >= Generation::Gfx10 {
             return Ok(0);

@@ -18,7 +18,8 @@ fn counts(vgprs: i64, sgprs: i64) -> Directives {
 
 /// A block that is usually valid, with values near the ends of their ranges.
 pub fn random_block(rng: &mut Rng, target: &Target) -> Directives {
-    let mut directives = counts(rng.i64(0..=258), rng.i64(0..=104));
+    let sgprs = if rng.bool() { rng.i64(0..=104) } else { rng.i64(0..4) };
+    let mut directives = counts(rng.i64(0..=258), sgprs);
     if Field::AccumOffset.exists_on(target.processor) {
         directives.set(Field::AccumOffset, 4 * rng.i64(1..=20));
     }
@@ -49,6 +50,14 @@ fn values_that_llvm_would_spill_into_the_next_field_are_refused() {
     let mut directives = counts(0, 0);
     directives.set(Field::NamedBarrierCount, 8);
     assert_eq!(directives.encode(&target("gfx1250")).unwrap_err().rule, Some(rules::FIELD_OVERFLOW));
+}
+
+#[test]
+fn preloaded_arguments_count_as_sgprs() {
+    let mut directives = counts(0, 0);
+    directives.set(Field::AccumOffset, 4);
+    directives.set(Field::PreloadLength, 9);
+    assert_eq!(directives.encode(&target("gfx942")).unwrap().get(Field::NextFreeSgpr), 1);
 }
 
 #[test]

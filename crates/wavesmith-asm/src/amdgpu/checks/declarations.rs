@@ -23,6 +23,7 @@ pub struct Declared {
     /// The value of `.symbol`.
     location: Location,
     numbers: [Option<(Property, u64, Location)>; rules::SHARED.len()],
+    argument_faults: Vec<Finding>,
 }
 
 impl Declared {
@@ -35,18 +36,18 @@ impl Declared {
 /// Takes note of a kernel in YAML that starts at `start` in the text that is being read.
 pub fn declare(assembler: &mut Assembler<'_>, kernel: &metadata::Kernel<'_>, start: usize) {
     let mut locate = |span: Span| assembler.sources.locate(start + span.start..start + span.end);
-    let evidence = &mut assembler.amdgpu.checks;
-    for fault in rules::check_arguments(kernel) {
-        if let Subject::Metadata(span) = &fault.subject {
-            evidence.findings.push(Finding::new(locate(span.clone()), fault.at(0..0)));
-        }
-    }
+    let argument_faults = rules::check_arguments(kernel).into_iter().filter_map(|fault| match fault.subject.clone() {
+        Subject::Metadata(span) => Some(Finding::new(locate(span), fault.at(0..0))),
+        _ => None,
+    });
+    let argument_faults = argument_faults.collect();
     let location = locate(kernel.symbol_span());
     let numbers = rules::SHARED.map(|(property, ..)| {
         let node = kernel.node(property)?;
         Some((property, node.as_u64()?, locate(node.span())))
     });
-    evidence.declared.push(Declared { name: kernel.name().into(), symbol: kernel.symbol().into(), location, numbers });
+    let (name, symbol) = (kernel.name().into(), kernel.symbol().into());
+    assembler.amdgpu.checks.declared.push(Declared { name, symbol, location, numbers, argument_faults });
 }
 
 pub(super) fn check_descriptors(assembler: &Assembler<'_>, object: &Object<'_>, findings: &mut Vec<Finding>) {
@@ -61,6 +62,10 @@ pub(super) fn check_descriptors(assembler: &Assembler<'_>, object: &Object<'_>, 
             findings.push(Finding::new(kernel.location, error));
         }
     }
+}
+
+fn is_defined(assembler: &Assembler<'_>, name: &[u8]) -> bool {
+    assembler.symbols.find(name).is_some_and(|id| assembler.symbols[id].is_defined())
 }
 
 fn is_local(assembler: &Assembler<'_>, id: SymbolId) -> bool {
@@ -99,12 +104,16 @@ fn check_alignment(assembler: &Assembler<'_>, object: &Object<'_>, kernel: &Kern
         .collect()
 }
 
-pub(super) fn check_metadata(assembler: &Assembler<'_>, declared: &[Declared], findings: &mut Vec<Finding>) {
+pub(super) fn check_metadata(assembler: &Assembler<'_>, declared: Vec<Declared>, findings: &mut Vec<Finding>) {
     let kernels: HashMap<_, _> = assembler.amdgpu.kernels.iter().map(|kernel| (kernel.symbol, kernel)).collect();
     let kernel_at = |symbol: &[u8]| kernels.get(&assembler.symbols.find(symbol)?).copied();
-    for declared in declared {
-        let error = check_symbol(assembler, declared, kernel_at).map(|error| error.strict(rules::KERNEL_SYMBOL));
+    for mut declared in declared {
+        let error = check_symbol(assembler, &declared, kernel_at).map(|error| error.strict(rules::KERNEL_SYMBOL));
         findings.extend(error.map(|error| Finding::new(declared.location, error)));
+        // Metadata for a kernel of another object is that object's to answer for.
+        if assembler.options.standalone || is_defined(assembler, &declared.symbol) {
+            findings.append(&mut declared.argument_faults);
+        }
         let Some(kernel @ Kernel { descriptor: Some(descriptor), .. }) = kernel_at(&declared.symbol) else { continue };
         for fault in rules::check_metadata(descriptor, |property| Some(declared.number(property)?.0)) {
             if let Subject::Property(property, field) = fault.subject
@@ -134,7 +143,7 @@ fn check_symbol<'k>(
     if let Some(kernel) = descriptor_of(&declared.symbol) {
         return Some(refuse("is the kernel's code, not its descriptor").help(suggest(kernel)));
     }
-    if assembler.symbols.find(&declared.symbol).is_some_and(|id| assembler.symbols[id].is_defined()) {
+    if is_defined(assembler, &declared.symbol) {
         return None;
     }
     match descriptor_of(&declared.name) {

@@ -26,7 +26,6 @@ pub struct Evidence {
     since_label: RegisterUsage,
     peaks: Vec<code::Peak>,
     declared: Vec<declarations::Declared>,
-    findings: Vec<Finding>,
 }
 
 /// A broken rule, which is an error unless it is turned off.
@@ -80,10 +79,11 @@ pub fn allow(assembler: &mut Assembler<'_>, _: &Span, cursor: &mut Cursor<'_>) -
 
 /// Reports each rule that a kernel of the finished object breaks.
 pub fn check(assembler: &mut Assembler<'_>, object: &Object<'_>) {
-    let Evidence { allowed, peaks, declared, mut findings, .. } = std::mem::take(&mut assembler.amdgpu.checks);
+    let Evidence { allowed, peaks, declared, .. } = std::mem::take(&mut assembler.amdgpu.checks);
+    let mut findings = Vec::new();
     declarations::check_descriptors(assembler, object, &mut findings);
     code::check(assembler, object, peaks, &mut findings);
-    declarations::check_metadata(assembler, &declared, &mut findings);
+    declarations::check_metadata(assembler, declared, &mut findings);
     for Finding { location, error, other } in findings {
         let rule = error.rule.unwrap_or_default();
         if !allowed.contains(&rule) && !assembler.options.allowed.iter().any(|allowed| allowed == rule) {
