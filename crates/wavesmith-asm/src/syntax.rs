@@ -235,7 +235,7 @@ pub fn control_character(letter: u8) -> Option<u8> {
     b"bfnrt".iter().position(|&known| known == letter).map(|index| b"\x08\x0c\n\r\t"[index])
 }
 
-/// A quoted name knows only `\\`, `\"` and `\n`. Any other backslash is part of it.
+/// A quoted name knows only `\\`, `\"` and three octal digits. Any other backslash is part of it.
 fn unescape_name(written: &[u8]) -> Cow<'_, [u8]> {
     if !written.contains(&b'\\') {
         return Cow::Borrowed(written);
@@ -245,7 +245,9 @@ fn unescape_name(written: &[u8]) -> Cow<'_, [u8]> {
         let byte;
         (byte, rest) = match rest {
             [] => return Cow::Owned(name),
-            [b'\\', b'n', rest @ ..] => (b'\n', rest),
+            [b'\\', high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', rest @ ..] => {
+                ((high & 7) << 6 | (middle & 7) << 3 | low & 7, rest)
+            }
             [b'\\', byte @ (b'\\' | b'"'), rest @ ..] | [byte, rest @ ..] => (*byte, rest),
         };
         name.push(byte);

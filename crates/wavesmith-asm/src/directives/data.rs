@@ -1,6 +1,6 @@
 //! Directives that emit data and padding.
 
-use wavesmith_isa::{Cursor, Error, Number, Value};
+use wavesmith_isa::{Cursor, Error, Number, Span, Value};
 use wavesmith_object::abi::*;
 
 use crate::assembler::Assembler;
@@ -141,8 +141,19 @@ impl Assembler<'_> {
         self.emit_fill(count, Pattern { value, size: 1 }, span)
     }
 
+    /// Takes a count of copies. A negative one means none.
+    fn copies(&mut self, cursor: &mut Cursor<'_>) -> Result<(Value, Span)> {
+        match self.spanned_expression(cursor)? {
+            (Value::Constant(count @ ..0), span) => {
+                self.warn(span.clone(), format!("the count is {count}, so nothing is emitted"));
+                Ok((Value::Constant(0), span))
+            }
+            count => Ok(count),
+        }
+    }
+
     pub(super) fn zeros(&mut self, cursor: &mut Cursor<'_>, size: i64) -> Result {
-        let (count, span) = self.spanned_expression(cursor)?;
+        let (count, span) = self.copies(cursor)?;
         let length = self.expressions.binary(Binary::Multiply, count, Value::Constant(size));
         self.emit_fill(length, Pattern::ZERO, span)
     }
@@ -154,7 +165,7 @@ impl Assembler<'_> {
         bits: fn(&mut Self, &mut Cursor<'_>, usize) -> Result<u64>,
     ) -> Result {
         dwarf::data(self);
-        let (count, span) = self.spanned_expression(cursor)?;
+        let (count, span) = self.copies(cursor)?;
         cursor.expect(b',')?;
         let value = bits(self, cursor, size)?;
         self.emit_fill(count, Pattern { value, size }, span)
@@ -162,10 +173,20 @@ impl Assembler<'_> {
 
     pub(super) fn fill(&mut self, cursor: &mut Cursor<'_>) -> Result {
         dwarf::data(self);
-        let (count, span) = self.spanned_expression(cursor)?;
-        let size = if cursor.eat(b',') { self.constant_in(cursor, "the size", 0, 8)? as usize } else { 1 };
+        let (count, span) = self.copies(cursor)?;
+        let size = if cursor.eat(b',') { self.fill_size(cursor)? } else { 1 };
         let value = if cursor.eat(b',') { self.fill_value(cursor, size)? } else { 0 };
         if size == 0 { Ok(()) } else { self.emit_fill(count, Pattern { value, size }, span) }
+    }
+
+    fn fill_size(&mut self, cursor: &mut Cursor<'_>) -> Result<usize> {
+        let start = cursor.start();
+        match self.constant(cursor)? {
+            size @ 0..=8 => Ok(size as usize),
+            size => Err(Error::new(cursor.since(start), format!("the size must be from 0 to 8, and this is {size}"))
+                .strict("data-overflow")
+                .help("raise the count instead")),
+        }
     }
 
     /// Other assemblers keep only 32 bits of the value, whatever the size.

@@ -1,5 +1,7 @@
 //! `.rept`, `.irp` and `.irpc`.
 
+use std::borrow::Cow;
+
 use wavesmith_isa::{Cursor, Span};
 
 use super::Block;
@@ -40,7 +42,7 @@ impl Assembler<'_> {
         let body = Block::REPETITION.body(cursor, at)?;
         let (name, values) = heading?;
         let bind = |round, arguments: &mut Arguments| arguments.set_only(values.get(round));
-        self.repeat_with(cursor.text(), body, Some(name), values.len() as u64, bind, at)
+        self.repeat_with(cursor.text(), body, Some(&name), values.len() as u64, bind, at)
     }
 
     pub fn repeat_for_characters(&mut self, cursor: &mut Cursor<'_>, at: &Span) -> Result {
@@ -49,7 +51,7 @@ impl Assembler<'_> {
         let (name, values) = heading?;
         let characters: Vec<u8> = (0..values.len()).flat_map(|index| values.get(index)).copied().collect();
         let bind = |round, arguments: &mut Arguments| arguments.set_only(&characters[round..=round]);
-        self.repeat_with(cursor.text(), body, Some(name), characters.len() as u64, bind, at)
+        self.repeat_with(cursor.text(), body, Some(&name), characters.len() as u64, bind, at)
     }
 
     /// Assembles a body `count` times, with what `bind` gives each round for the variable.
@@ -80,12 +82,8 @@ impl Assembler<'_> {
     }
 }
 
-fn variable<'a>(cursor: &mut Cursor<'a>) -> Result<&'a [u8]> {
-    cursor.skip_space();
-    let name = cursor.name();
-    if name.is_empty() {
-        return Err(cursor.expected("the name of a variable"));
-    }
+fn variable<'a>(cursor: &mut Cursor<'a>) -> Result<Cow<'a, [u8]>> {
+    let name = cursor.symbol_name()?;
     cursor.expect(b',')?;
     Ok(name)
 }

@@ -1,7 +1,5 @@
 //! A body, split at the places where something is put in.
 
-use std::ops::Range;
-
 use wavesmith_isa::Span;
 
 use super::arguments::Arguments;
@@ -55,8 +53,8 @@ impl Template {
     pub fn new(body: &Body, parameters: &[&[u8]], alternate: bool, counts_macros: bool) -> Template {
         let mut holes = escaped_holes(&body.text, parameters, alternate);
         holes.retain(|(_, content)| counts_macros || *content != Content::AllMacros);
-        if alternate {
-            holes.extend(bare_holes(&body.text, parameters, &holes));
+        if alternate && !parameters.is_empty() {
+            holes.extend(bare_holes(&body.text, parameters));
             holes.sort_by_key(|(span, _)| span.start);
         }
         let (mut template, mut copied) = (Template { pieces: Vec::with_capacity(2 * holes.len() + 1) }, 0);
@@ -129,7 +127,7 @@ fn with_joiner(text: &[u8], span: Span) -> Span {
 }
 
 /// The places that start with a backslash.
-fn escaped_holes(text: &[u8], parameters: &[&[u8]], alternate: bool) -> Vec<(Range<usize>, Content)> {
+fn escaped_holes(text: &[u8], parameters: &[&[u8]], alternate: bool) -> Vec<(Span, Content)> {
     let hole = |at: usize| match text[at + 1..] {
         [b'@', ..] => Some((at..at + 2, Content::AllMacros)),
         [b'+', ..] => Some((at..at + 2, Content::ThisBody)),
@@ -143,19 +141,14 @@ fn escaped_holes(text: &[u8], parameters: &[&[u8]], alternate: bool) -> Vec<(Ran
     memchr::memchr_iter(b'\\', text).filter_map(hole).collect()
 }
 
-/// The places where `.altmacro` replaces a parameter's bare name. A parameter that the body writes with a backslash
-/// has none, so that `vmcnt(\vmcnt)` keeps its first word.
-fn bare_holes(text: &[u8], parameters: &[&[u8]], escaped: &[(Span, Content)]) -> Vec<(Span, Content)> {
-    let mut is_bare = vec![true; parameters.len()];
-    for (_, content) in escaped {
-        if let Content::Argument(index) = content {
-            is_bare[*index] = false;
-        }
-    }
-    let starts = (0..text.len()).filter(|&at| is_in_name(text[at]) && (at == 0 || !is_in_name(text[at - 1])));
+/// The places where `.altmacro` replaces a parameter's bare name. A name right before `(` is not one of them, so
+/// that `vmcnt(\vmcnt)` keeps its first word.
+fn bare_holes(text: &[u8], parameters: &[&[u8]]) -> Vec<(Span, Content)> {
+    let continues = |at: usize| at > 0 && (is_in_name(text[at - 1]) || text[at - 1] == b'\\');
+    let names = (0..text.len()).filter(|&at| is_in_name(text[at]) && !continues(at)).map(|at| name_at(text, at));
     let hole = |name: Span| {
         let index = parameters.iter().position(|&parameter| parameter == &text[name.clone()])?;
-        is_bare[index].then(|| (with_joiner(text, name), Content::Argument(index)))
+        (text.get(name.end) != Some(&b'(')).then(|| (with_joiner(text, name), Content::Argument(index)))
     };
-    if is_bare.contains(&true) { starts.map(|at| name_at(text, at)).filter_map(hole).collect() } else { Vec::new() }
+    names.filter_map(hole).collect()
 }
