@@ -1,6 +1,7 @@
 //! The `wavesmith` command. Only this part of the project prints or exits.
 
 mod asm;
+mod check;
 mod disasm;
 mod extract;
 mod files;
@@ -21,6 +22,8 @@ enum Command {
     Asm(asm::Arguments),
     /// Turn a code object back into source
     Disasm(disasm::Arguments),
+    /// Find missing waits and hardware hazards
+    Check(check::Arguments),
     /// Show the targets and kernels in a file
     Info(info::Arguments),
     /// Write out the code objects that a file bundles
@@ -49,6 +52,7 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
     match Command::from_arg_matches(&matches)? {
         Command::Asm(arguments) => asm::run(arguments),
         Command::Disasm(arguments) => disasm::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Extract(arguments) => extract::run(arguments),
     }
