@@ -202,7 +202,7 @@ impl Assembler<'_> {
             return Err(error(format!("a relocation cannot subtract `{}`", show(self.symbols.name(minus)))));
         }
         let (symbol, addend) = match Self::named_symbol(value) {
-            Some((named, addend)) if self.symbols[named].listed => (Some(named), addend),
+            Some((named, addend)) if self.symbols.find(self.symbols.name(named)) == Some(named) => (Some(named), addend),
             _ => self.relocation_target(value, kind)?,
         };
         Ok(PendingRelocation { section, offset: offset as u64, kind, symbol, addend })

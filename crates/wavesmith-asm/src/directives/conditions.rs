@@ -4,6 +4,8 @@ use wavesmith_isa::{Cursor, Error, Span};
 
 use crate::Result;
 use crate::assembler::Assembler;
+use crate::expression::Unresolved;
+use crate::symbols::Definition;
 use crate::syntax::{Syntax, unclosed};
 
 /// An `.if` whose chosen branch is being assembled.
@@ -74,7 +76,11 @@ pub fn same_strings(_: &mut Assembler<'_>, cursor: &mut Cursor<'_>) -> Result<bo
 impl Assembler<'_> {
     pub(super) fn is_defined(&mut self, cursor: &mut Cursor<'_>) -> Result<bool> {
         let name = cursor.symbol_name()?;
-        Ok(self.symbols.find(&name).is_some_and(|id| self.symbols[id].is_defined()))
+        Ok(match self.symbols.find(&name).map(|id| self.symbols[id].definition) {
+            Some(Definition::Label(_)) => true,
+            Some(Definition::Variable(value)) => !matches!(self.resolve(value), Err(Unresolved::Undefined(_))),
+            _ => false,
+        })
     }
 
     pub(super) fn if_number(&mut self, cursor: &mut Cursor<'_>, at: &Span, test: fn(i64) -> bool) -> Result {

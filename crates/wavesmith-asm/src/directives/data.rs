@@ -1,5 +1,6 @@
 //! Directives that emit data and padding.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use wavesmith_isa::{Cursor, Error, Number, Span, Value};
 use wavesmith_object::abi::*;
 
@@ -76,7 +77,9 @@ impl Assembler<'_> {
         }
         let number = cursor.number();
         let written = String::from_utf8_lossy(&cursor.text()[digits..cursor.position()]);
-        let double = match (written.parse::<f64>(), number) {
+        // As in LLVM, an exponent may lack its digits.
+        let decimal = written.trim_end_matches(['e', 'E', '+', '-']);
+        let double = match (decimal.parse::<f64>(), number) {
             (Ok(double), _) | (_, Ok(Number::Float(double))) => double,
             (_, Ok(Number::Integer(_))) => {
                 return Err(Error::new(cursor.since(start), format!("expected a float, found `{written}`"))
@@ -85,7 +88,7 @@ impl Assembler<'_> {
             (_, Err(error)) => return Err(error),
         };
         // Rounding the text itself, where it is decimal, avoids rounding twice.
-        let single = written.parse().unwrap_or(double as f32);
+        let single = decimal.parse().unwrap_or(double as f32);
         let (bits, stored) =
             if size == 4 { (single.to_bits().into(), single.into()) } else { (double.to_bits(), double) };
         let is_zero =
@@ -118,6 +121,15 @@ impl Assembler<'_> {
                 assembler.emit_bytes(&cursor.string()?);
             }
             assembler.emit_bytes(terminator);
+            Ok(())
+        })
+    }
+
+    pub(super) fn base64_strings(&mut self, cursor: &mut Cursor<'_>) -> Result {
+        self.list(cursor, |assembler, cursor| {
+            let start = cursor.start();
+            let bytes = BASE64_STANDARD.decode(cursor.quoted()?);
+            assembler.emit_bytes(&bytes.map_err(|_| Error::new(cursor.since(start), "this is not valid Base64"))?);
             Ok(())
         })
     }

@@ -104,6 +104,7 @@ directives! {
     b".double" | b".dc.d"   => a.floats(c, 8),
     b".ascii"               => a.strings(c, b""),
     b".asciz" | b".string"  => a.strings(c, b"\0"),
+    b".base64"              => a.base64_strings(c),
     b".uleb128"             => a.leb128s(c, false),
     b".sleb128"             => a.leb128s(c, true),
     b".zero" | b".space" | b".skip" => a.space(c),
@@ -141,7 +142,7 @@ directives! {
     b".ident"               => a.identify(c),
     b".version"             => a.version_note(c),
     // Hints that change nothing that is loaded.
-    b".addrsig" | b".addrsig_sym" | b".extern" | b".line" | b".macros_on" => messages::ignore(c),
+    b".addrsig" | b".addrsig_sym" | b".extern" | b".line" | b".cg_profile" | b".no_dead_strip" => messages::ignore(c),
 }
 
 impl Assembler<'_> {

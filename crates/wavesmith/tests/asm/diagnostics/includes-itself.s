@@ -1,0 +1,2 @@
+; asm --mcpu gfx900
+.include "includes-itself.s"

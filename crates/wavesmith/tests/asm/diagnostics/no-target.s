@@ -1,0 +1,2 @@
+; asm
+s_endpgm
