@@ -1,8 +1,0 @@
-//! `wavesmith disasm`.
-
-#[derive(clap::Args)]
-pub struct Arguments {}
-
-pub fn run(_arguments: Arguments) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("`disasm` is not built yet")
-}

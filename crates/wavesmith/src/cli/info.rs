@@ -1,8 +1,0 @@
-//! `wavesmith info`.
-
-#[derive(clap::Args)]
-pub struct Arguments {}
-
-pub fn run(_arguments: Arguments) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("`info` is not built yet")
-}
