@@ -1,7 +1,8 @@
 //! The `.cfi_*` directives.
 
 use gimli::constants::*;
-use wavesmith_isa::{Cursor, Error, Span, starts_name};
+use wavesmith_isa::{Cursor, Error, Isa, Span, starts_name};
+use wavesmith_target::{Target, WaveSize};
 
 use super::appender::{LateLabel, Referent};
 use super::frame_table::{DATA_UNIT, Flavour, write_table};
@@ -177,7 +178,13 @@ impl Directive<'_, '_, '_> {
         if !starts_name(self.cursor.peek()) {
             return self.assembler.constant_in(self.cursor, "a register number", 0, u32::MAX.into());
         }
-        let number = self.assembler.require_isa(&(start..start))?.parse_dwarf_register(self.cursor);
+        // No instruction takes this one as an operand.
+        if self.cursor.eat_name("pc") {
+            return Ok(PC.into());
+        }
+        // LLVM's assembler gives vector registers their wave64 numbers at either wave size.
+        let target = Target { wave_size: WaveSize::Wave64, ..*self.assembler.require_isa(&(start..start))?.target() };
+        let number = Isa::new(target).parse_dwarf_register(self.cursor);
         number.map(i64::from).ok_or_else(|| {
             let error = self.cursor.expected("a register that has a DWARF number");
             error.help("name one SGPR, VGPR or AGPR, `exec`, `exec_lo` or `pc`, or write the number")

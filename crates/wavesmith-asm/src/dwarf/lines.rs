@@ -1,6 +1,7 @@
 //! `.file` and `.loc`.
 
 use wavesmith_isa::{Cursor, Error, Number, Span, Value};
+use wavesmith_object::SectionId;
 use wavesmith_object::abi::STT_FILE;
 
 use super::appender::{Address, LateLabel};
@@ -19,8 +20,8 @@ pub struct Lines {
     pub files: FileTable,
     /// The `.file` with the highest number.
     highest_file: Option<Location>,
-    /// A `.loc` that waits for the bytes that it describes.
-    pub pending: Option<Row>,
+    /// A `.loc` that waits for the bytes that it describes, which must be in its section.
+    pub pending: Option<(SectionId, Row)>,
     /// Whether the last `.loc` was off `is_stmt`, which the next one inherits.
     outside_statement: bool,
     entries: Vec<(Position, Entry)>,
@@ -140,7 +141,7 @@ pub fn location(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>) -> Resul
     // A `.loc` that described no bytes still gets its row.
     super::data(assembler);
     assembler.dwarf.lines.outside_statement = !row.is_statement;
-    assembler.dwarf.lines.pending = Some(row);
+    assembler.dwarf.lines.pending = Some((assembler.sections.current_id(), row));
     Ok(())
 }
 

@@ -47,7 +47,8 @@ fn markers(text: &[u8]) -> Vec<Marker> {
 }
 
 pub fn start(assembler: &mut Assembler<'_>, saved: &[u8]) {
-    let (directory, main, state) = (&assembler.options.debug_directory, assembler.sources.file(0), &mut assembler.dwarf);
+    let (directory, main, state) =
+        (&assembler.options.debug_directory, assembler.sources.file(0), &mut assembler.dwarf);
     let markers = markers(&main.text);
     let root = match markers.first() {
         Some(Marker { from: 2, name, .. }) => File { name: name.clone(), ..File::default() },

@@ -22,7 +22,8 @@ impl Assembler<'_> {
         // Paying for every round first refuses an endless repetition at once.
         self.spend(count.saturating_mul(body.len() as u64 + EXPANSION_OVERHEAD), at)?;
         let text = &cursor.text()[..body.end];
-        if memchr::memchr(b'\\', &text[body.start..]).is_some() {
+        // Debug information needs to know that a line is in a repetition, which replaying it in place would hide.
+        if self.options.describe_source || memchr::memchr(b'\\', &text[body.start..]).is_some() {
             return self.repeat_with(text, body, None, count, |_, _| {}, at);
         }
         self.expanding(at, |assembler| {

@@ -19,12 +19,13 @@ first:
 .reloc .-4, R_AMDGPU_REL16, second
 .size first, .-first
 limit = 64
-.comm shared, 8, 8
+.comm shared, 8, 3
 .comm defined_later, 4, 4
 .data
 overridden: .long 1
 both_weak: .long 2
 common_beats_weak: .long 3
+.section .data.local,"aw"
 local: .quad first+4, local, missing, missing_weak-8, shared, constant
 // --- b
 .globl second, overridden, late_hidden, defined_later, constant, limit, unused
@@ -41,16 +42,17 @@ late_hidden: s_endpgm
 constant = 0x1234
 limit = 64
 .comm shared, 100, 4
-.comm common_beats_weak, 12, 32
+.comm common_beats_weak, 12, 5
 .data
 .p2align 4
 overridden: .long 4
 both_weak: .long 5
 defined_later: .long 6
+.section .data.mine,"aw"
 mine: .quad both_weak, late_hidden
 // --- c
 .comm another, 3, 1
-.comm shared, 16, 64
+.comm shared, 16, 6
 .amdgpu_lds tile, 256, 16
 .bss
 .zero 5
