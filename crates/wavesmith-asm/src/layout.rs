@@ -27,7 +27,7 @@ pub enum GapKind {
     Leb128 {
         signed: bool,
     },
-    /// Room for an `s_nop` after a branch to the value.
+    /// Room for `s_nop` after a branch to the value.
     AfterBranch,
 }
 
@@ -53,7 +53,8 @@ impl Gap {
             GapKind::Fill(pattern) => fill_length(self.number, pattern, &(0..0)),
             GapKind::Advance(_) => advance_length(offset, self.number, &(0..0)),
             GapKind::Leb128 { signed } => Ok(self.size.max(leb128_size(self.number, signed) as u64)),
-            GapKind::AfterBranch => Ok(if self.number == FAULTY_BRANCH_DISTANCE { 4 } else { self.size }),
+            // One `s_nop` is not enough where alignment padding before the target makes room for it.
+            GapKind::AfterBranch => Ok(self.size + if self.number == FAULTY_BRANCH_DISTANCE { 4 } else { 0 }),
         }
     }
 
@@ -144,7 +145,7 @@ impl Assembler<'_> {
         number.map_err(|why| self.explain(why, 0..0))
     }
 
-    /// A branch that the linker resolves may have the faulty distance, so it counts as having it.
+    /// A branch that the linker resolves may have the faulty distance, so it gets one `s_nop`.
     fn branch_distance(&mut self, gap: &Gap) -> i64 {
         let Ok(target) = self.resolve(gap.value) else { return 0 };
         if target.is_absolute() {
@@ -152,7 +153,8 @@ impl Assembler<'_> {
         }
         let branch = gap.at + gap.total - gap.size - 4;
         let offset = self.local_offset(&target, self.sections.current_id());
-        offset.map_or(FAULTY_BRANCH_DISTANCE, |offset| offset.wrapping_sub(branch as i64))
+        let unknown = if gap.size == 0 { FAULTY_BRANCH_DISTANCE } else { 0 };
+        offset.map_or(unknown, |offset| offset.wrapping_sub(branch as i64))
     }
 
     fn check_gaps(&mut self, id: SectionId, data_size: &mut u64) {
