@@ -60,12 +60,16 @@ impl<'a> Layouts<'a> {
         }
         let format = &self.formats[&form.format];
         let traits = Traits::new(format.traits.iter().chain(&form.traits));
+        let mut dropped = 0;
+        for name in traits.all("drops") {
+            dropped |= 1 << self.vocabulary.modifier(name)?.key.unwrap_or_default();
+        }
         let whole = self.draft(form.parts.iter().map(|part| part.trim_end_matches('?')), format, output)?;
-        let mut layouts = vec![whole.emit(format, &traits, output)?];
+        let mut layouts = vec![whole.emit(format, &traits, dropped, output)?];
         if form.parts.iter().any(|part| part.ends_with('?')) {
             let short =
                 self.draft(form.parts.iter().map(String::as_str).filter(|part| !part.ends_with('?')), format, output)?;
-            layouts.push(Layout { printed: false, ..short.emit(format, &traits.of_shorthand(), output)? });
+            layouts.push(Layout { printed: false, ..short.emit(format, &traits.of_shorthand(), dropped, output)? });
         }
         Ok(layouts)
     }
@@ -108,7 +112,7 @@ impl<'a> Layouts<'a> {
         let (text, required) = text.strip_suffix('!').map_or((text, false), |text| (text, true));
         let (text, elements) = text.split_once('[').map_or((text, None), |(text, rest)| (text, rest.strip_suffix(']')));
         let (name, field_name) = call(text);
-        let notation = self.vocabulary.modifiers.get(name).ok_or_else(|| format!("there is no modifier `{name}`"))?;
+        let notation = self.vocabulary.modifier(name)?;
         let field_name = if field_name.is_empty() { written_name(name) } else { field_name };
         let Some(mut field) = format.fields.get(field_name).cloned() else { return Ok(()) };
         if let Some(elements) = elements {
@@ -130,7 +134,7 @@ impl<'a> Layouts<'a> {
 }
 
 impl Draft {
-    fn emit(&self, format: &Format, traits: &Traits, output: &mut Output) -> Result<Layout, Fault> {
+    fn emit(&self, format: &Format, traits: &Traits, dropped: u128, output: &mut Output) -> Result<Layout, Fault> {
         let opcodes: Vec<_> =
             ["op", "x_op", "y_op"].iter().filter_map(|name| format.fields.get(*name)).cloned().collect();
         let opcode_mask = opcodes.iter().fold(0, |mask, field| mask | field.mask());
@@ -147,7 +151,10 @@ impl Draft {
             self.modifiers.iter().map(|slot| output.constant("ModifierSlot", slot.clone())).collect();
         let suffix = traits.last("suffix").unwrap_or_default();
         let framing = output.constant("Framing", self.framing(format));
-        let keys = format!("Keys {{ accepted: {:#x}, required: {:#x} }}", self.accepted_keys, self.required_keys);
+        let keys = format!(
+            "Keys {{ accepted: {:#x}, required: {:#x}, dropped: {dropped:#x} }}",
+            self.accepted_keys, self.required_keys
+        );
         let behaviour = traits.behaviour(format, output)?;
         let item = format!(
             "Layout {{ mask: {mask:#x}, defaults: {:#x}, keys: {}, framing: {framing}, operands: {}, modifiers: {}, \
@@ -166,7 +173,7 @@ impl Draft {
             opcode_offset: traits.last("opcode").map_or(Ok(0), number)?,
             suffix: suffix.to_owned(),
             operand_count: operands.len(),
-            printed: true,
+            printed: traits.last("printed") != Some("no"),
         })
     }
 
@@ -224,7 +231,21 @@ impl<'a> Traits<'a> {
     }
 
     fn behaviour(&self, format: &Format, output: &mut Output) -> Result<String, Fault> {
-        let known = ["family", "flow", "variant", "suffix", "opcode", "rule", "reads", "writes", "shorthand", "half"];
+        let known = [
+            "family",
+            "flow",
+            "variant",
+            "suffix",
+            "opcode",
+            "rule",
+            "reads",
+            "writes",
+            "shorthand",
+            "half",
+            "drops",
+            "ambiguous",
+            "printed",
+        ];
         if let Some((unknown, _)) = self.0.iter().find(|(name, _)| !known.contains(name)) {
             return Err(format!("there is no trait `{unknown}`"));
         }
@@ -234,13 +255,14 @@ impl<'a> Traits<'a> {
         };
         Ok(format!(
             "Behaviour {{ format: {}, family: Family::{}, flow: Flow::{}, spelling: Spelling::{}, suffix_length: {}, \
-             shorthand: {}, rules: {}, reads: {}, writes: {} }}",
+             shorthand: {}, ambiguous: {}, rules: {}, reads: {}, writes: {} }}",
             output.name(&format.name),
             camel_case(self.last("family").ok_or("the format names no family")?),
             camel_case(self.last("flow").unwrap_or("next")),
             camel_case(self.last("variant").unwrap_or("e32")),
             self.last("suffix").map_or(0, str::len),
             self.last("shorthand").is_some(),
+            self.last("ambiguous").is_some(),
             set("rule", "Rule"),
             set("reads", "Bank"),
             set("writes", "Bank"),

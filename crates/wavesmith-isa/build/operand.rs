@@ -22,6 +22,7 @@ pub struct ValueType {
     pub is_signed: bool,
     /// Whether it is one half of a register.
     pub is_half: bool,
+    pub is_mask: bool,
     /// The `Size` variant that says how many registers it takes.
     size: String,
 }
@@ -42,6 +43,7 @@ impl ValueType {
             "none" => ("Int32", 0, false, false, false),
             "mask" => ("Int32", if view.is("wave64")? { 2 } else { 1 }, false, false, false),
             "word" => ("Word", 1, false, false, false),
+            "word_f16" => ("WordF16", 1, false, false, false),
             "b16" => ("Int16", 1, false, false, true),
             "b32" => ("Int32", 1, false, false, false),
             "b64" => ("Unsigned64", 2, false, false, false),
@@ -72,7 +74,7 @@ impl ValueType {
             _ => return Err(format!("there is no type `{element}`")),
         };
         let registers = (registers * count).div_ceil(if halved { 2 } else { 1 });
-        Ok(ValueType { constant, registers, is_float, is_signed, is_half, size })
+        Ok(ValueType { constant, registers, is_float, is_signed, is_half, is_mask: element == "mask", size })
     }
 }
 
@@ -195,7 +197,8 @@ impl CodedSlot<'_> {
         self.used |= field.mask();
         let (switch, switch_bit) = self.switch(&members, field);
         let is_index = (takes("vector") || takes("accumulator")) && field.bits.len() != 9 && switch != "Scalar";
-        let accepts: Vec<_> = members.iter().map(|member| accepted(member)).collect();
+        let any_size = (takes("inline") || value_type.is_mask).then_some("any_size");
+        let accepts: Vec<_> = members.iter().copied().chain(any_size).map(accepted).collect();
         let mut source = format!(
             "field: {}, shift: {}, base: {}, accepts: Accepts({}), constant: Constant::{}, registers: {}, \
              size: Size::{}, switch: Switch::{switch}, switch_bit: Bit({switch_bit}), even: {}, msb: {}",
@@ -265,6 +268,7 @@ impl CodedSlot<'_> {
                     parts += &format!(", half: Bit({bit}), halves: Halves::{kind}");
                 }
                 "fold" => parts += ", folds: true",
+                "not_exec_hi" => parts += ", refuses_exec_hi: true",
                 "returned" => parts += &format!(", written_if: Bit({})", self.returns_bit()?),
                 "tfe" | "offen" | "idxen" => grows_by.extend(self.format.fields.get(flag).map(|field| field.bits[0])),
                 "half" | "select" | "lds_direct" | "aligned" | "unaligned" | "addend" => {}
@@ -282,7 +286,7 @@ impl CodedSlot<'_> {
 
 fn accepted(member: &str) -> String {
     match member {
-        "inline" | "literal" | "literal64" | "off" => format!("Accepts::{}.0", member.to_uppercase()),
+        "inline" | "literal" | "literal64" | "off" | "any_size" => format!("Accepts::{}.0", member.to_uppercase()),
         bank => format!("1 << Bank::{} as u32", camel_case(bank)),
     }
 }

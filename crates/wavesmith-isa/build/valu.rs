@@ -31,10 +31,6 @@ impl<'a> Value<'a> {
         };
         text.split(',').filter(|text| !matches!(*text, "" | "none")).map(parse).collect()
     }
-
-    fn is_mask(&self) -> bool {
-        matches!(self.name, "mask" | "exec")
-    }
 }
 
 struct Instruction<'a> {
@@ -45,7 +41,7 @@ struct Instruction<'a> {
     view: View<'a>,
 }
 
-const SWITCHES: [&str; 15] = [
+const SWITCHES: [&str; 16] = [
     "accumulates",
     "bitop3",
     "byte_selects",
@@ -59,6 +55,7 @@ const SWITCHES: [&str; 15] = [
     "result_byte",
     "scale_sel",
     "sdwa",
+    "selects",
     "source_byte",
     "suffix",
 ];
@@ -70,7 +67,7 @@ pub fn forms(
     switches: &[String],
     view: View,
 ) -> Result<Vec<FormText>, Fault> {
-    if let Some(unknown) = switches.iter().find(|switch| !SWITCHES.contains(&switch.trim_start_matches(['+', '-']))) {
+    if let Some(unknown) = switches.iter().find(|switch| !SWITCHES.iter().any(|known| switch[1..].starts_with(known))) {
         return Err(format!("there is no switch `{unknown}`"));
     }
     let (results, sources) = (Value::list(results, view)?, Value::list(sources, view)?);
@@ -93,7 +90,7 @@ impl Instruction<'_> {
     }
 
     fn values(&self) -> impl Iterator<Item = &Value<'_>> {
-        self.results.iter().chain(&self.sources).filter(|value| !value.is_mask())
+        self.results.iter().chain(&self.sources).filter(|value| !value.facts.is_mask)
     }
 
     fn is_wide(&self) -> bool {
@@ -143,7 +140,7 @@ impl Instruction<'_> {
         }
         words.push(match encoding {
             E32 | Dpp => String::new(),
-            E64 | E64Dpp => self.long_modifiers()?,
+            E64 | E64Dpp => self.long_modifiers(encoding)?,
             Sdwa => self.sdwa_modifiers()?,
         });
         if !self.sources.is_empty() || !controls.is_empty() {
@@ -184,7 +181,7 @@ impl Instruction<'_> {
 
     fn source(&self, source: &Value, index: usize, encoding: Encoding, extension: &str) -> Result<String, Fault> {
         let long = matches!(encoding, E64 | E64Dpp);
-        if source.is_mask() {
+        if source.facts.is_mask {
             return Ok(if long {
                 "src2:sgpr.mask".into()
             } else {
@@ -206,7 +203,7 @@ impl Instruction<'_> {
             Dpp if extension != "+DPP16" => "",
             E64 | E64Dpp if source.facts.is_signed && has_carry => "+neg",
             _ if source.facts.is_signed => "+neg+abs",
-            Sdwa => "+sext",
+            Sdwa if self.switch("dst_sel", true) => "+sext",
             _ => "",
         };
         let direct = index == 0 && matches!(encoding, E32 | E64) && self.switch("lds_direct", source.class.is_none());
@@ -219,17 +216,21 @@ impl Instruction<'_> {
         ))
     }
 
-    fn long_modifiers(&self) -> Result<String, Fault> {
-        let count = self.sources.iter().filter(|source| !source.is_mask()).count();
+    fn long_modifiers(&self, encoding: Encoding) -> Result<String, Fault> {
+        let count = self.sources.iter().filter(|source| !source.facts.is_mask).count();
         let has_halves = self.view.is("gfx11")? && self.values().any(|value| value.facts.is_half);
-        let selected: Vec<_> = (0..count).chain((!self.compares()).then_some(3)).map(|bit| bit.to_string()).collect();
-        let op_sel = format!("op_sel[{}]", selected.join(","));
+        let has_result = !self.compares() || (encoding == E64 && self.results[0].name != "exec");
+        let selected: Vec<_> = (0..count).chain(has_result.then_some(3)).map(|bit| bit.to_string()).collect();
+        let op_sel = match self.switches.iter().find_map(|switch| switch.strip_prefix("+selects")) {
+            Some(elements) => format!("op_sel{elements}"),
+            None => format!("op_sel[{}]", selected.join(",")),
+        };
         let signed_source = self.sources.first().is_some_and(|source| source.facts.is_signed);
         let clamps = self.switch("clamp", self.has_float_result() || signed_source);
         let offered = [
             ("bitop3", self.switch("bitop3", false)),
             ("scale_sel", self.switch("scale_sel", false)),
-            (&op_sel, self.switch("op_sel", false) || has_halves),
+            (&op_sel, self.switch("op_sel", has_halves)),
             ("op_sel", self.switch("byte_selects", false)),
             ("byte_sel(source_byte_sel)", self.switch("source_byte", false)),
             ("byte_sel(result_byte_sel)", self.switch("result_byte", false)),
@@ -261,8 +262,11 @@ impl Instruction<'_> {
             E64Dpp => ("e64_dpp", true),
         };
         let mut traits = format!("variant={variant}");
-        if shown && self.switch("suffix", true) {
+        let is_bare = !self.switch("suffix", true) && (self.sources.is_empty() || matches!(encoding, E32 | E64));
+        if shown && !is_bare {
             traits += &format!(" suffix=_{variant}");
+        } else if shown && encoding != E32 {
+            traits += " ambiguous=yes";
         }
         match (encoding, self.format) {
             (E64 | E64Dpp, "VOP2") => traits += " opcode=0x100",
@@ -275,7 +279,7 @@ impl Instruction<'_> {
         if matches!(encoding, Dpp | E64Dpp) && self.is_wide() && self.view.is("dpp_64_bit")? {
             traits += " rule=wide_lane_control";
         }
-        if encoding == Sdwa && self.switch("accumulates", false) {
+        if encoding == Sdwa && self.switch("accumulates", false) && self.view.is("gfx8-gfx9")? {
             traits += " rule=whole_accumulator";
         }
         Ok(traits)

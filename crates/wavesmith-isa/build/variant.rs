@@ -31,7 +31,9 @@ pub fn emit_all(tables: &Tables, scopes: &Scopes, vocabulary: &Vocabulary, outpu
             output,
         };
         builder.add_instructions(tables)?;
-        builder.add_duals(tables)?;
+        if variant.wave_size == 32 {
+            builder.add_duals(tables)?;
+        }
         builder.finish(tables, &mnemonics)?;
         let has_both = scopes.variants.iter().filter(|other| other.set == variant.set).count() > 1;
         let wave = if has_both { format!("WaveSize::Wave{}", variant.wave_size) } else { "_".to_owned() };

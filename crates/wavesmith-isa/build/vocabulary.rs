@@ -15,7 +15,7 @@ pub struct Notation {
 }
 
 pub struct Vocabulary {
-    pub modifiers: BTreeMap<String, Notation>,
+    modifiers: BTreeMap<String, Notation>,
     pub immediates: BTreeMap<String, Notation>,
 }
 
@@ -39,6 +39,10 @@ impl Vocabulary {
         let vocabulary = Vocabulary { modifiers: notations("modifiers")?, immediates: notations("immediates")? };
         vocabulary.emit_lookup(&keys, output);
         Ok(vocabulary)
+    }
+
+    pub fn modifier(&self, name: &str) -> Result<&Notation, Fault> {
+        self.modifiers.get(name).ok_or_else(|| format!("there is no modifier `{name}`"))
     }
 
     fn emit_lookup(&self, keys: &[&str], output: &mut Output) {

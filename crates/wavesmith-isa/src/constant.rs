@@ -17,6 +17,8 @@ pub enum Constant {
     F32,
     /// 32 bits that no float makes sense for.
     Word,
+    /// A 16-bit float that LLVM treats as 32 bits, so that only an inline one can be written as a float.
+    WordF16,
     /// Two halves; an inline float fills the low one.
     PackedF16,
     PackedBf16,
@@ -43,6 +45,8 @@ pub enum Stored {
 pub enum ConstantFault {
     /// It is no inline constant, and the form has no room for a literal.
     NeedsLiteral,
+    /// The same, where `lit()` asks for one.
+    ForcedLiteral,
     TooWide {
         bits: u32,
     },
@@ -89,7 +93,7 @@ impl Constant {
             Constant::F16 | Constant::PackedF16 => F16_FLOATS[index].into(),
             Constant::RepeatedF16 => u64::from(F16_FLOATS[index]) * 0x1_0001,
             Constant::Bf16 | Constant::PackedBf16 => BF16_FLOATS[index].into(),
-            Constant::Int16 | Constant::Int32 | Constant::F32 | Constant::Word => {
+            Constant::Int16 | Constant::Int32 | Constant::F32 | Constant::Word | Constant::WordF16 => {
                 (FLOATS[index] as f32).to_bits().into()
             }
             Constant::Unsigned64 | Constant::Signed64 | Constant::F64 => FLOATS[index].to_bits(),
@@ -162,6 +166,8 @@ pub struct Destination {
     /// Whether `neg` and `abs` must go into the number, for want of bits of their own.
     pub folds: bool,
     pub has_inverse_two_pi: bool,
+    /// Whether the instruction always has a 64-bit literal, which any operand may share.
+    pub is_long: bool,
     /// Whether the processor has 64-bit literals at all.
     pub has_literal64: bool,
 }
@@ -178,7 +184,9 @@ impl Destination {
             Number::Integer(_) if (neg || abs) && self.constant.bits() == 64 => return Err(ConstantFault::CannotFold),
             integer => integer,
         };
-        if self.constant.bits() == 64 {
+        if operand.storage != Storage::Shortest && !self.accepts.has(Accepts::LITERAL) {
+            return Err(ConstantFault::ForcedLiteral);
+        } else if self.constant.bits() == 64 {
             return self.store_wide(number, operand.storage);
         }
         let bits = match number {
@@ -190,7 +198,9 @@ impl Destination {
         };
         match self.inline(bits.into(), operand.storage) {
             Some(inline) => Ok(inline),
-            None if self.constant == Constant::Int16 && matches!(number, Number::Float(_)) => {
+            None if matches!(self.constant, Constant::Int16 | Constant::WordF16)
+                && matches!(number, Number::Float(_)) =>
+            {
                 Err(ConstantFault::FloatForInteger)
             }
             None => self.literal(bits),
@@ -221,13 +231,13 @@ impl Destination {
         if is_float && !is_double {
             return Err(ConstantFault::FloatForInteger);
         }
-        let always_long = self.accepts == Accepts::LITERAL;
         let takes_long = self.accepts.has(Accepts::LITERAL64);
         match storage {
             Storage::Shortest => {}
-            Storage::Literal if always_long => {}
+            Storage::Literal if self.is_long => {}
+            Storage::Literal64 if is_double && !self.has_literal64 => return Err(ConstantFault::NoLiteral64),
             _ if !self.has_literal64 => {}
-            _ if !takes_long && !always_long => return Err(ConstantFault::NoLiteral64),
+            _ if !takes_long && !self.is_long => return Err(ConstantFault::NoLiteral64),
             Storage::Literal if is_float || bits >> 32 != 0 => return Err(ConstantFault::MisplacedLiteral),
             Storage::Literal | Storage::Literal64 => return Ok(Stored::Literal64(bits)),
         }
@@ -248,7 +258,7 @@ impl Destination {
         };
         match self.inline(bits, storage) {
             Some(inline) => Ok(inline),
-            None if self.accepts == Accepts::LITERAL => Ok(Stored::Literal64(bits)),
+            None if self.is_long => Ok(Stored::Literal64(bits)),
             None if bits as u32 == 0 => Ok(Stored::Literal((bits >> 32) as u32)),
             None if self.accepts.has(Accepts::LITERAL64) => Ok(Stored::Literal64(bits)),
             None => Err(ConstantFault::Inexact),

@@ -148,7 +148,9 @@ impl<'a> Encoder<'a> {
 
     #[inline]
     fn put_register(&mut self, slot: &OperandSlot, register: Register) -> Result<(), Fault> {
-        if !slot.accepts.has_bank(register.bank) {
+        if !slot.accepts.has_bank(register.bank)
+            || (slot.refuses_exec_hi && register == Register::new(Bank::Exec, 1, 1))
+        {
             return Err(Fault::Class);
         }
         let expected = self.sizes().registers(slot);
@@ -212,6 +214,7 @@ impl<'a> Encoder<'a> {
             accepts: slot.accepts,
             folds: slot.folds,
             has_inverse_two_pi: self.isa.has(INLINE_INVERSE_TWO_PI),
+            is_long: self.layout.framing.literal_words == 2,
             has_literal64: self.isa.has(FULL_WIDTH_LITERALS),
         };
         if argument.is_negated_symbol && looks_like_float(slot.constant, number) {
@@ -228,15 +231,17 @@ impl<'a> Encoder<'a> {
     }
 
     fn put_deferred(&mut self, slot: &OperandSlot, expression: u32, argument: &Argument) -> Result<(), Fault> {
-        if !slot.accepts.has(Accepts::LITERAL) || argument.operand.neg || argument.operand.abs {
+        let is_long = slot.constant.bits() == 64 && slot.accepts.has(Accepts::LITERAL64);
+        // As in LLVM, only what a relocation can fill may wait for its value.
+        let is_word = matches!(slot.constant, Constant::Int32 | Constant::F32) && slot.registers == 1;
+        if !slot.accepts.has(Accepts::LITERAL) || !(is_word || is_long) || argument.operand.neg || argument.operand.abs
+        {
             return Err(Fault::NotYetKnown);
         } else if self.literal.is_some() {
             return Err(Fault::SecondLiteral);
         } else if argument.is_negated_symbol && slot.constant.is_float() {
             return Err(Fault::NegatedSymbol);
         }
-        let is_long =
-            slot.constant.bits() == 64 && (slot.accepts.has(Accepts::LITERAL64) || slot.accepts == Accepts::LITERAL);
         let (kind, blank) = if is_long {
             (FixupKind::Literal64, Stored::Literal64(0))
         } else {

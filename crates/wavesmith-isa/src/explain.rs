@@ -139,6 +139,7 @@ pub fn register(isa: &Isa, register: Register, span: Span) -> Error {
     let alignment = scalar_alignment(register.count);
     let message = match size(isa) {
         0 => match absent(isa, &format!("register {register}"), span.clone(), |other| size(other) > 0) {
+            Some(error) if isa.variant.registers.is_retired(register.bank) => return error.strict("absent-register"),
             Some(error) => return error,
             None => format!("there is no register {register}"),
         },

@@ -5,9 +5,10 @@ mod register;
 
 use crate::constant::ConstantFault;
 use crate::print::Plain;
-use crate::statement::{Argument, Statement};
-use crate::tables::{FORMAT, Layout};
-use crate::{Cursor, Error, Family, Half, Isa, Mnemonic, Number, Operand, OperandValue, Parsed, Span, explain};
+use crate::slot::OperandSlot;
+use crate::statement::{Argument, Spelt, Statement};
+use crate::tables::{Layout, NotationId, SCC};
+use crate::{Cursor, Error, Family, Flow, Half, Isa, Mnemonic, Number, Operand, OperandValue, Parsed, Span, explain};
 
 /// The value of an expression in an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +35,7 @@ pub trait Expressions {
 pub struct Parser<'p, 'a> {
     pub isa: &'p Isa,
     pub cursor: Cursor<'a>,
-    expressions: &'p mut dyn Expressions,
+    pub expressions: &'p mut dyn Expressions,
 }
 
 impl Isa {
@@ -58,7 +59,7 @@ impl Isa {
     pub fn parse_dwarf_register(&self, cursor: &mut Cursor<'_>) -> Option<u32> {
         let mut parser = Parser { isa: self, cursor: *cursor, expressions: &mut Plain };
         parser.cursor.skip_space();
-        let number = register::dwarf_number(parser.register().ok()??, self.target().wave_size)?;
+        let number = register::dwarf_number(parser.register().ok()??)?;
         cursor.seek(parser.cursor.position());
         Some(number)
     }
@@ -88,12 +89,12 @@ impl<'a> Parser<'_, 'a> {
             && self.address_list(statement)?
         {
             return Ok(());
-        } else if let Some(register) = self.register()? {
-            // `scc` is a register, and after the operands a cache policy.
-            if slot.is_none() && &self.cursor.text()[self.span_from(start)] == b"scc" {
+        } else if let Some(register) = self.unchecked_register()? {
+            if count >= statement.mnemonic.fewest_operands() && self.is_modifier_too(guide, start) {
                 self.cursor.seek(start);
                 return self.modifier(statement, true).map(drop);
             }
+            self.isa.check_register(register, || self.span_from(start))?;
             Operand::new(OperandValue::Register(register))
         } else if self.cursor.rest().starts_with(b"::") {
             return self.partner(statement);
@@ -104,11 +105,36 @@ impl<'a> Parser<'_, 'a> {
             self.operand(takes_off(guide))?
         };
         let span = self.span_from(start);
-        if let Some(modifier) = statement.modifiers.last().filter(|modifier| modifier.notation.key != FORMAT.key) {
+        if let Some(modifier) = statement.modifiers.last().filter(|modifier| modifier.spelling != Spelt::EarlyFormat) {
             return Err(self.misplaced_operand(span, modifier.span.clone()));
+        }
+        if matches!(operand.value, OperandValue::Deferred(_)) && guide.behaviour.flow != Flow::Next {
+            self.check_branch_target(slot, &span)?;
         }
         statement.has_high_half |= operand.register().is_some_and(|register| register.half == Some(Half::High));
         statement.add_argument(Argument { operand, span, is_negated_symbol })
+    }
+
+    /// `scc` and `a16` are registers, and after the operands of some instructions modifiers.
+    #[inline]
+    fn is_modifier_too(&self, guide: &Layout, start: usize) -> bool {
+        let accepts = |modifier: NotationId| guide.keys.accepted >> modifier.key & 1 != 0;
+        match &self.cursor.text()[self.span_from(start)] {
+            b"scc" => accepts(SCC),
+            b"a16" => guide.behaviour.family == Family::Image,
+            _ => false,
+        }
+    }
+
+    /// A relocation cannot express a branch to anything but a symbol.
+    fn check_branch_target(&self, slot: Option<&OperandSlot>, span: &Span) -> Result<(), Error> {
+        let text = self.cursor.text()[span.clone()].trim_ascii_end();
+        let is_symbol = text.starts_with(b"\"") || !text.iter().any(|byte| b"+-*/%<>&|^~!".contains(byte));
+        if is_symbol || slot.is_none_or(|slot| slot.notation.is_none()) {
+            return Ok(());
+        }
+        Err(Error::new(span.clone(), "a branch takes a label, or a count of words that is known here")
+            .help("put a label at the target"))
     }
 
     #[cold]

@@ -1,7 +1,10 @@
 //! From an instruction to text.
 
+use wavesmith_target::Generation;
+
 use crate::bits::Words;
 use crate::constant::Spelling;
+use crate::isa::SUFFIXES;
 use crate::notation::{self, Syntax};
 use crate::operand::{Half, Register};
 use crate::register::{Meaning, OFF_CODE, VECTOR_CODES};
@@ -14,6 +17,8 @@ use crate::{Cursor, Error, Expressions, Extent, FixupKind, Instruction, Isa, Num
 pub struct Printer {
     isa: Isa,
     vgpr_msb: u8,
+    /// LLVM cannot disassemble GFX6 and GFX7, so there is no text of its to follow.
+    has_no_reference: bool,
 }
 
 /// How one instruction is printed.
@@ -27,18 +32,18 @@ struct Style<'a> {
 
 impl Printer {
     pub fn new(isa: Isa) -> Printer {
-        Printer { isa, vgpr_msb: 0 }
+        Printer { isa, vgpr_msb: 0, has_no_reference: isa.target().generation() < Generation::Gfx8 }
     }
 
     /// Appends the text that LLVM prints, with no indent or line break.
     #[inline]
     pub fn print(&mut self, instruction: &Instruction, text: &mut Text) {
-        self.print_styled(instruction, Style { symbol: None, exact: false }, text);
+        self.print_styled(instruction, Style { symbol: None, exact: self.has_no_reference }, text);
     }
 
     /// Like [`Printer::print`], with `symbol` in place of the branch offset or the literal.
     pub fn print_symbolic(&mut self, instruction: &Instruction, symbol: &[u8], text: &mut Text) {
-        self.print_styled(instruction, Style { symbol: Some(symbol), exact: false }, text);
+        self.print_styled(instruction, Style { symbol: Some(symbol), exact: self.has_no_reference }, text);
     }
 
     /// Appends text for editing, and tells whether assembling it gives the same bits back.
@@ -73,6 +78,10 @@ impl Printer {
     fn print_styled(&mut self, instruction: &Instruction, style: Style, text: &mut Text) {
         let (layout, name) = (instruction.layout(), instruction.form.name());
         text.push_block(name.block(), name.len());
+        if style.exact && layout.behaviour.ambiguous {
+            let suffix = SUFFIXES.iter().find(|(_, spelling)| *spelling == layout.behaviour.spelling);
+            text.push_str(suffix.map_or("", |suffix| suffix.0));
+        }
         for slot in layout.operands() {
             if slot.separator == Separator::Partner {
                 text.push_str(" :: ");
@@ -85,7 +94,7 @@ impl Printer {
         for slot in layout.modifiers() {
             let value = instruction.words.field(slot.field);
             if (value != slot.default || slot.notation.always) && !self.hides(instruction, slot, style) {
-                notation::print_modifier(&self.isa, instruction, slot, value, text);
+                notation::print_modifier(&self.isa, instruction, slot, value, style.exact, text);
             }
         }
         self.vgpr_msb = self.isa.vgpr_msb_after(instruction, self.vgpr_msb);
@@ -104,10 +113,7 @@ impl Printer {
         if let Some(notation) = slot.notation {
             return match style.symbol {
                 Some(symbol) if matches!(notation.syntax, Syntax::Branch) => text.push_bytes(symbol),
-                _ if style.exact && matches!(notation.syntax, Syntax::Version) => {
-                    text.push_hex(words.field(slot.field).into())
-                }
-                _ => notation::print_value(&self.isa, notation, words.field(slot.field), slot.field, text),
+                _ => notation::print_value(&self.isa, notation, words.field(slot.field), slot.field, style.exact, text),
             };
         }
         if slot.is_address() {

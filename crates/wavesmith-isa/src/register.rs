@@ -46,7 +46,8 @@ impl RegisterFile {
             let (bank, first, count) = banks[index];
             file.banks[bank as usize] = (first, count);
             let mut code = first;
-            while code < first + count && code < VECTOR_CODES {
+            let named = if count == 0 { 1 + bank.is_pair() as u16 } else { count };
+            while code < first + named && code < VECTOR_CODES {
                 file.meanings[code as usize] = Meaning::Register(bank, (code - first) as u8);
                 code += 1;
             }
@@ -70,6 +71,11 @@ impl RegisterFile {
     #[inline]
     pub fn size_of(&self, bank: Bank) -> u16 {
         self.banks[bank as usize].1
+    }
+
+    /// Whether the bank is gone from the hardware, though its code still has that name.
+    pub fn is_retired(&self, bank: Bank) -> bool {
+        matches!(self.banks[bank as usize], (1.., 0))
     }
 
     #[inline]
@@ -111,7 +117,7 @@ impl Bank {
     }
 
     /// Whether it has a `_lo` and a `_hi` register.
-    fn is_pair(self) -> bool {
+    const fn is_pair(self) -> bool {
         matches!(self, Bank::Vcc | Bank::Exec | Bank::FlatScratch | Bank::XnackMask | Bank::Tba | Bank::Tma)
     }
 

@@ -7,10 +7,10 @@ use crate::encode::Encoder;
 use crate::operand::{Bank, OperandValue, Register, Role};
 use crate::register::{LITERAL_CODE, LITERAL64_CODE};
 use crate::slot::{OperandSlot, Separator};
-use crate::statement::Argument;
+use crate::statement::{Argument, Modifier};
 use crate::tables::{
     DIM, DMASK, DPP_CTRL, DPP_ROW_BROADCAST, DST_SEL, DUAL_MOVES_SKIP_BANKS, DUAL_SHARES_SOURCES, Layout, NotationId,
-    TWO_CONSTANT_READS,
+    OP_SEL, OP_SEL_HI, TFE, TWO_CONSTANT_READS,
 };
 use crate::{Error, Span, explain, notation};
 
@@ -23,6 +23,8 @@ pub enum Rule {
     LaneSelectBus,
     AccumulatorOverlap,
     RegisterBanks,
+    Unselected,
+    ScalarPairs,
     WideLaneControl,
     WholeAccumulator,
     CompressedExport,
@@ -41,12 +43,17 @@ pub fn check(encoder: &mut Encoder, whole: &'static Layout) -> Result<(), Error>
         let limit = 1 + usize::from(encoder.isa.has(TWO_CONSTANT_READS) && !has(Rule::OneConstantRead));
         constant_bus(encoder, whole, limit, has(Rule::LaneSelectBus))?;
     }
+    if encoder.statement.keys & encoder.layout.keys.dropped != 0 {
+        dropped_modifiers(encoder)?;
+    }
     if rules >> Rule::AccumulatorOverlap as u32 == 0 {
         return Ok(());
     }
-    let others: [(Rule, fn(&mut Encoder) -> Result<(), Error>); 9] = [
+    let others: [(Rule, fn(&mut Encoder) -> Result<(), Error>); 11] = [
         (Rule::AccumulatorOverlap, accumulator_overlap),
         (Rule::RegisterBanks, register_banks),
+        (Rule::Unselected, unselected),
+        (Rule::ScalarPairs, scalar_pairs),
         (Rule::WideLaneControl, wide_lane_control),
         (Rule::WholeAccumulator, |encoder| require(encoder, DST_SEL, &[6], "an accumulator needs `dst_sel:DWORD`")),
         (Rule::CompressedExport, compressed_export),
@@ -56,7 +63,7 @@ pub fn check(encoder: &mut Encoder, whole: &'static Layout) -> Result<(), Error>
         (Rule::AtomicChannels, |encoder| {
             require(encoder, DMASK, &[1, 3], "an atomic needs `dmask:0x1` or `dmask:0x3`")
         }),
-        (Rule::SwapChannels, |encoder| require(encoder, DMASK, &[3, 15], "a swap needs `dmask:0x3` or `dmask:0xf`")),
+        (Rule::SwapChannels, swap_channels),
         (Rule::Multisampled, |encoder| require(encoder, DIM, &[6, 7], "`dim` must be 2D_MSAA or 2D_MSAA_ARRAY here")),
     ];
     others.into_iter().filter(|&(rule, _)| has(rule)).try_for_each(|(_, check)| check(encoder))
@@ -65,6 +72,43 @@ pub fn check(encoder: &mut Encoder, whole: &'static Layout) -> Result<(), Error>
 fn require(encoder: &Encoder, modifier: NotationId, allowed: &[u32], message: &str) -> Result<(), Error> {
     let is_allowed = allowed.contains(&encoder.layout.value_of(modifier, &encoder.draft.words));
     if is_allowed { Ok(()) } else { Err(Error::new(encoder.statement.span_of(modifier), message)) }
+}
+
+fn dropped_modifiers(encoder: &Encoder) -> Result<(), Error> {
+    let is_dropped =
+        |modifier: &&Modifier| encoder.layout.keys.dropped >> modifier.notation.key & 1 != 0 && modifier.value != 0;
+    let Some(modifier) = encoder.statement.modifiers.iter().find(is_dropped) else { return Ok(()) };
+    let (what, processor) = (notation::describe(modifier.notation), encoder.isa.target().processor.name);
+    let error = Error::new(modifier.span.clone(), format!("{what} has no effect on this instruction on {processor}"));
+    Err(error.strict("dropped-modifier").help("remove it"))
+}
+
+fn unselected(encoder: &mut Encoder) -> Result<(), Error> {
+    require(encoder, OP_SEL, &[0], "on this processor, a dot product cannot pick halves with `op_sel`")?;
+    require(encoder, OP_SEL_HI, &[7], "on this processor, a dot product cannot pick halves with `op_sel_hi`")
+}
+
+/// A packed operation reads only 32 bits of a scalar source, so it cannot select the high half of one.
+fn scalar_pairs(encoder: &mut Encoder) -> Result<(), Error> {
+    let selects_high = [OP_SEL, OP_SEL_HI].map(|modifier| encoder.layout.value_of(modifier, &encoder.draft.words));
+    let is_scalar =
+        |argument: &Argument| argument.operand.register().is_some_and(|register| register.bank != Bank::Vector);
+    let mut sources = encoder.statement.arguments.iter().skip(1).zip(0..);
+    match sources
+        .find(|&(argument, index)| is_scalar(argument) && (selects_high[0] | selects_high[1]) >> index & 1 != 0)
+    {
+        Some((argument, _)) => {
+            Err(Error::new(argument.span.clone(), "only the low 32 bits of a scalar source are read here")
+                .help("give it 0 in `op_sel` and `op_sel_hi`, or use VGPRs"))
+        }
+        None => Ok(()),
+    }
+}
+
+fn swap_channels(encoder: &mut Encoder) -> Result<(), Error> {
+    // LLVM counts the status register of `tfe` as the second value.
+    let fewest = if encoder.layout.value_of(TFE, &encoder.draft.words) == 1 { 1 } else { 3 };
+    require(encoder, DMASK, &[fewest, 3, 15], "a swap needs `dmask:0x3` or `dmask:0xf`")
 }
 
 fn operands<'a>(encoder: &Encoder<'a>) -> impl Iterator<Item = (&'static OperandSlot, &'a Argument)> + Clone + use<'a> {
@@ -89,11 +133,10 @@ fn constant_bus(encoder: &Encoder, whole: &Layout, limit: usize, exempts_m0: boo
             values.push((value, span));
         }
     };
-    let lanes = encoder.isa.target().wave_size as u8 / 32;
     let omits_vcc = || whole.operands().iter().any(|slot| slot.role == Role::Read && slot.name.bytes() == b"vcc");
     let reads = |bank: Bank| encoder.layout.behaviour.reads >> bank as u32 & 1 != 0;
     if reads(Bank::Vcc) || (encoder.layout.behaviour.shorthand && omits_vcc()) {
-        add(ScalarValue::Register(Register::new(Bank::Vcc, 0, lanes)), None);
+        add(ScalarValue::Register(Register::new(Bank::Vcc, 0, 2)), None);
     } else if reads(Bank::M0) {
         add(ScalarValue::Register(Register::new(Bank::M0, 0, 1)), None);
     }
@@ -168,7 +211,7 @@ fn register_banks(encoder: &mut Encoder) -> Result<(), Error> {
             half[2] = entry;
         }
     }
-    let both_move = !is_long && encoder.layout.operands.1 == 4 && encoder.isa.has(DUAL_MOVES_SKIP_BANKS);
+    let both_move = encoder.layout.operands.1 == 4 && encoder.isa.has(DUAL_MOVES_SKIP_BANKS);
     for port in [3, 0, 1, 2].into_iter().take(if both_move { 1 } else { 4 }) {
         let (Some((first, earlier)), Some((second, later))) = (ports[0][port], ports[1][port]) else { continue };
         let banks = if port < 2 || is_long { 4 } else { 2 };

@@ -22,6 +22,8 @@ pub struct OperandSlot {
     /// Present for an immediate, to which nothing below applies.
     pub notation: Option<NotationId>,
     pub accepts: Accepts,
+    /// Whether the code of `exec_hi` means something else here.
+    pub refuses_exec_hi: bool,
     pub constant: Constant,
     /// The code is the field, shifted left by `shift`, with these bits set.
     pub base: u16,
@@ -49,6 +51,8 @@ pub struct OperandSlot {
 pub struct Accepts(pub u32);
 
 impl Accepts {
+    /// Named values such as `src_scc` fill the operand, whatever its size.
+    pub const ANY_SIZE: Accepts = Accepts(1 << 27);
     pub const INLINE: Accepts = Accepts(1 << 28);
     pub const LITERAL: Accepts = Accepts(1 << 29);
     pub const LITERAL64: Accepts = Accepts(1 << 30);
@@ -119,6 +123,7 @@ impl OperandSlot {
         field: Field::NONE,
         notation: None,
         accepts: Accepts(0),
+        refuses_exec_hi: false,
         constant: Constant::Int32,
         base: 0,
         shift: 0,
@@ -204,10 +209,10 @@ impl OperandSlot {
             || match register.bank {
                 Bank::Null => true,
                 Bank::SharedBase | Bank::SharedLimit | Bank::PrivateBase | Bank::PrivateLimit => {
-                    count == 2 || self.accepts.has(Accepts::INLINE)
+                    count == 2 || self.accepts.has(Accepts::ANY_SIZE)
                 }
                 Bank::FlatScratchBase => count == 2 && register.first == 0,
-                Bank::PopsExitingWaveId | Bank::Vccz | Bank::Execz | Bank::Scc => self.accepts.has(Accepts::INLINE),
+                Bank::PopsExitingWaveId | Bank::Vccz | Bank::Execz | Bank::Scc => self.accepts.has(Accepts::ANY_SIZE),
                 _ => false,
             }
     }

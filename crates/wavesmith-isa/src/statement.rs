@@ -37,6 +37,8 @@ pub enum Spelt {
     /// As a cache hint to bypass, which shares its value with another.
     Bypass(Names),
     Swizzle,
+    /// As a buffer format may be before the last operand.
+    EarlyFormat,
 }
 
 pub struct Statement {

@@ -167,6 +167,8 @@ impl Layout {
 pub struct Keys {
     pub accepted: u128,
     pub required: u128,
+    /// Accepted ones that are printed, but that the hardware ignores here.
+    pub dropped: u128,
 }
 
 /// What decides an instruction's length.
@@ -187,6 +189,8 @@ pub struct Behaviour {
     pub suffix_length: u8,
     /// Whether it leaves out operands of the form before it.
     pub shorthand: bool,
+    /// Whether its text, for want of a suffix, is also that of a shorter form.
+    pub ambiguous: bool,
     /// A bit for each [`Rule`](crate::rules::Rule).
     pub rules: u32,
     /// A bit for each [`Bank`](crate::Bank) that is used without being named.

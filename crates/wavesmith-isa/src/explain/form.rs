@@ -81,6 +81,9 @@ pub fn constant(fault: ConstantFault, span: Span) -> Error {
     match fault {
         ConstantFault::NeedsLiteral => error("this operand has no room for a literal")
             .help("the inline constants are -16 to 64, ±0.5, ±1.0, ±2.0 and ±4.0; put any other in a register"),
+        ConstantFault::ForcedLiteral => error("`lit` asks for a literal, and this operand has no room for one")
+            .strict("literal-width")
+            .help("write the number alone"),
         ConstantFault::TooWide { bits } => {
             let (min, max) = (-1i64 << (bits - 1), (1i64 << bits) - 1);
             error(&format!("this value does not fit in {bits} bits: the range is from {min} to {max}"))

@@ -1,6 +1,7 @@
 //! The format of a typed buffer access: one code, or a data format and a number format.
 
 use crate::parse::Parser;
+use crate::statement::Spelt;
 use crate::tables::{DATA_FORMAT_NAMES, NUMBER_FORMAT_NAMES, SPLIT_BUFFER_FORMAT, UNIFIED_FORMAT_NAMES};
 use crate::{Error, Isa, Text};
 
@@ -12,18 +13,21 @@ const DEFAULT_NUMBER: u32 = 0;
 
 impl Parser<'_, '_> {
     /// Takes what follows `format:`, `dfmt:` or `nfmt:`.
-    pub(super) fn buffer_format(&mut self, word: &[u8]) -> Result<i64, Error> {
+    pub(super) fn buffer_format(&mut self, word: &[u8]) -> Result<(i64, Spelt), Error> {
         let start = self.cursor.position();
         if word != b"format" {
             return match self.isa.has(SPLIT_BUFFER_FORMAT) {
-                true => self.numbered_parts(word),
+                true => Ok((self.numbered_parts(word)?, Spelt::EarlyFormat)),
                 false => {
                     Err(Error::new(start.saturating_sub(5)..start, "this processor takes `format:`, not its two parts"))
                 }
             };
         }
         if !self.cursor.eat(b'[') {
-            return self.constant();
+            return Ok((
+                self.constant()?,
+                if self.isa.has(SPLIT_BUFFER_FORMAT) { Spelt::Plainly } else { Spelt::EarlyFormat },
+            ));
         }
         let code = if self.cursor.skip_space() == b'B' && self.cursor.rest().starts_with(UNIFIED_PREFIX.as_bytes()) {
             self.named(UNIFIED_FORMAT_NAMES, UNIFIED_PREFIX)?
@@ -32,7 +36,7 @@ impl Parser<'_, '_> {
             let message = "this processor has no such pair of data and number format";
             join(self.isa, data, number).ok_or_else(|| Error::new(self.span_from(start), message))?.into()
         };
-        self.expect(b']').map(|()| code)
+        self.expect(b']').map(|()| (code, Spelt::Plainly))
     }
 
     fn numbered_parts(&mut self, first: &[u8]) -> Result<i64, Error> {

@@ -11,12 +11,13 @@ pub use scalar::predefined_constant;
 
 use crate::bits::{Draft, Field};
 use crate::parse::Parser;
+use crate::print::Plain;
 use crate::statement::{Fault, Modifier, Spelt, Statement};
 use crate::tables::{
     Counters, DIMENSION_NAMES, DPP_CTRL, FORMAT, ModifierSlot, NAMED, NOTATIONS, Name, Named, Names, NotationId, OMOD,
     Sign, modifier_named,
 };
-use crate::{Error, Instruction, Isa, Span, Text, explain};
+use crate::{Cursor, Error, Instruction, Isa, Span, Text, explain};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
@@ -150,7 +151,7 @@ impl Parser<'_, '_> {
             Syntax::BoundControl => self.bound_control()?,
             Syntax::LaneControl => self.lane_control(word)?,
             Syntax::LaneSelects => self.packed_list("a lane", 8..=8, 3)?,
-            Syntax::BufferFormat => self.buffer_format(word)?,
+            Syntax::BufferFormat => return self.buffer_format(word),
             _ if self.eat_call(b"swizzle") => return Ok((self.swizzle()?, Spelt::Swizzle)),
             _ => self.constant()?,
         };
@@ -275,7 +276,14 @@ pub fn number(bits: u32, sign: Sign, field: Field) -> i64 {
 
 /// Appends a space and the modifier.
 #[inline]
-pub fn print_modifier(isa: &Isa, instruction: &Instruction, slot: &ModifierSlot, value: u32, text: &mut Text) {
+pub fn print_modifier(
+    isa: &Isa,
+    instruction: &Instruction,
+    slot: &ModifierSlot,
+    value: u32,
+    exact: bool,
+    text: &mut Text,
+) {
     let notation = slot.notation;
     text.push(b' ');
     match notation.syntax {
@@ -287,16 +295,34 @@ pub fn print_modifier(isa: &Isa, instruction: &Instruction, slot: &ModifierSlot,
             match syntax {
                 Syntax::Flag => {}
                 Syntax::Temporal(names) => cache::print_hint(isa, instruction, names, value, text),
-                _ => print_value(isa, notation, value, slot.field, text),
+                _ => print_value(isa, notation, value, slot.field, exact, text),
             }
         }
     }
 }
 
+/// Whether the usual text for a value gives all its bits back.
+fn is_spelt_in_full(isa: &Isa, notation: NotationId, value: u32, field: Field) -> bool {
+    let mut text = Text::new();
+    print_value(isa, notation, value, field, false, &mut text);
+    let mut parser = Parser { isa, cursor: Cursor::new(text.as_bytes(), 0), expressions: &mut Plain };
+    let parsed = match notation.syntax {
+        Syntax::Swizzle => parser.modifier_value(notation, b"").map(|(value, _)| Some(value)),
+        _ => parser.own_syntax(Some(notation)),
+    };
+    parsed == Ok(Some(value.into()))
+}
+
+/// With `exact`, a value that its names would not give back is printed as a number.
 #[inline]
-pub fn print_value(isa: &Isa, notation: NotationId, value: u32, field: Field, text: &mut Text) {
+pub fn print_value(isa: &Isa, notation: NotationId, value: u32, field: Field, exact: bool, text: &mut Text) {
     let number = number(value, notation.sign, field);
     match notation.syntax {
+        Syntax::Swizzle | Syntax::Counters(_) | Syntax::Message | Syntax::Version
+            if exact && !is_spelt_in_full(isa, notation, value, field) =>
+        {
+            text.push_hex(value.into());
+        }
         Syntax::Small if value > 64 => text.push_hex(value.into()),
         Syntax::TruthTable if value > 10 => text.push_hex(value.into()),
         Syntax::Hex => {

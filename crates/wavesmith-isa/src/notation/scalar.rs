@@ -86,7 +86,7 @@ impl Parser<'_, '_> {
     /// Takes what follows the brace in `{id: 1, offset: 0, size: 32}`.
     fn register_parts(&mut self, values: &mut [Option<i64>; 3]) -> Result<(), Error> {
         let mut given = [false; 3];
-        while given == [false; 3] || self.cursor.eat(b',') {
+        while if given == [false; 3] { self.cursor.skip_space() != b'}' } else { self.cursor.eat(b',') } {
             let (word, span) = self.word();
             let index = REGISTER_PARTS.iter().position(|part| part.0.as_bytes() == word);
             let index = index

@@ -10,7 +10,11 @@ impl Parser<'_, '_> {
             self.cursor = ahead;
             return Ok(Operand::new(OperandValue::Off));
         }
-        if self.cursor.rest().starts_with(b"--") {
+        let mut ahead = self.cursor;
+        if matches!(ahead.name(), b"neg" | b"abs" | b"sext" | b"lit" | b"lit64") && ahead.skip_space() != b'(' {
+            self.cursor = ahead;
+            return Err(self.expected("`(`"));
+        } else if self.cursor.rest().starts_with(b"--") {
             return Err(self.expected("one minus sign").help("to negate a negative number, write `neg(-1)`"));
         }
         let sext = self.eat_call(b"sext");

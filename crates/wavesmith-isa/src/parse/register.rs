@@ -1,10 +1,9 @@
 //! Registers in source: `v1`, `v1.h`, `s[2:3]`, `[s2, s3]`, `vcc`.
 
-use wavesmith_target::WaveSize;
-
 use super::Parser;
 use crate::register::scalar_alignment;
 use crate::statement::{Argument, Statement};
+use crate::tables::VGPR_MSB;
 use crate::{Bank, Cursor, Error, Half, Isa, Operand, OperandValue, Register, Span, continues_name, explain};
 
 /// What the name at the start of a register says.
@@ -72,13 +71,17 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn register(&mut self) -> Result<Option<Register>, Error> {
         let start = self.cursor.position();
-        let register = match self.unlisted_register()? {
-            Some(register) => register,
-            None if self.cursor.peek() == b'[' && self.at_register() => self.register_list()?,
-            None => return Ok(None),
-        };
-        self.isa.check_register(register, || self.span_from(start))?;
-        Ok(Some(register))
+        let Some(register) = self.unchecked_register()? else { return Ok(None) };
+        self.isa.check_register(register, || self.span_from(start)).map(|()| Some(register))
+    }
+
+    /// Like [`Parser::register`], whether the processor has it or not.
+    #[inline]
+    pub(super) fn unchecked_register(&mut self) -> Result<Option<Register>, Error> {
+        match self.unlisted_register()? {
+            None if self.cursor.peek() == b'[' && self.at_register() => self.register_list().map(Some),
+            found => Ok(found),
+        }
     }
 
     #[inline]
@@ -156,20 +159,26 @@ impl Isa {
     #[inline]
     pub(crate) fn check_register(&self, register: Register, span: impl FnOnce() -> Span) -> Result<(), Error> {
         let is_scalar = matches!(register.bank, Bank::Scalar | Bank::Trap);
-        let is_valid = register.end() <= self.variant.registers.size_of(register.bank)
+        // With `s_set_vgpr_msb`, a tuple may run on into the next 256 registers.
+        let reach = if register.bank == Bank::Vector && self.has(VGPR_MSB) {
+            Register { count: 1, ..register }
+        } else {
+            register
+        };
+        let is_valid = reach.end() <= self.variant.registers.size_of(register.bank)
             && !(is_scalar && register.first % scalar_alignment(register.count) != 0)
             && (register.half.is_none() || (register.bank == Bank::Vector && register.count == 1));
         if is_valid { Ok(()) } else { Err(explain::register(self, register, span())) }
     }
 }
 
-/// The number that AMD's ABI gives a register in DWARF.
-pub(super) fn dwarf_number(register: Register, wave_size: WaveSize) -> Option<u32> {
-    let (first, is_wave64) = (u32::from(register.first), wave_size == WaveSize::Wave64);
+/// A register's number in DWARF. LLVM gives vector registers their wave64 numbers in either mode.
+pub(super) fn dwarf_number(register: Register) -> Option<u32> {
+    let first = u32::from(register.first);
     match (register.bank, register.count) {
         (Bank::Scalar, 1) => Some(first + if first < 64 { 32 } else { 1024 }),
-        (Bank::Vector, 1) => Some(first + if is_wave64 { 2560 } else { 1536 }),
-        (Bank::Accumulator, 1) => Some(first + if is_wave64 { 3072 } else { 2048 }),
+        (Bank::Vector, 1) => Some(first + 2560),
+        (Bank::Accumulator, 1) => Some(first + 3072),
         (Bank::Exec, 1) if first == 0 => Some(1),
         (Bank::Exec, 2) => Some(17),
         _ => None,
