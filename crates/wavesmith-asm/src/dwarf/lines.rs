@@ -1,8 +1,7 @@
 //! `.file` and `.loc`.
 
-use wavesmith_isa::{Cursor, Error, Number, Span, Value};
+use wavesmith_isa::{Cursor, Error, Number, Span};
 use wavesmith_object::SectionId;
-use wavesmith_object::abi::STT_FILE;
 
 use super::appender::{Address, LateLabel};
 use super::files::{File, FileTable};
@@ -42,11 +41,8 @@ pub fn add_row(assembler: &mut Assembler<'_>, row: Row) {
 /// `.file "name"`, or `.file number ["directory"] "name" [md5 number] [source "text"]`.
 pub fn file(assembler: &mut Assembler<'_>, span: &Span, cursor: &mut Cursor<'_>) -> Result {
     if cursor.skip_space() == b'"' {
-        let id = assembler.symbols.unnamed(&cursor.string()?);
-        let symbol = &mut assembler.symbols[id];
-        (symbol.kind, symbol.listed) = (STT_FILE, true);
-        symbol.set(Value::Constant(0));
-        return Ok(());
+        // On other targets this adds a symbol. LLVM adds none for AMD GPUs.
+        return cursor.string().map(drop);
     }
     let (number, number_span) = number(cursor, "a file number or a quoted name")?;
     let (directory, file) = file_operands(cursor)?;

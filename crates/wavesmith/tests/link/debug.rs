@@ -91,6 +91,14 @@ fn included_lines_are_given_their_own_file() {
 }
 
 #[test]
+fn a_file_without_a_number_adds_nothing() {
+    let workspace = Workspace::new();
+    workspace.assemble(&OURS, "with", "", ".file \"a.c\"");
+    workspace.assemble(&OURS, "without", "", "");
+    assert_eq!(workspace.read("with.o"), workspace.read("without.o"));
+}
+
+#[test]
 fn mistakes_are_reported_at_their_lines() {
     let workspace = Workspace::new();
     let in_frame = |line: &str| format!(".cfi_startproc\n{line}\n.cfi_endproc");

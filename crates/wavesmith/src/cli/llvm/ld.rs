@@ -44,6 +44,11 @@ const NO_EFFECT_PREFIXES: &[&str] = &["lto-", "thinlto-", "color-diagnostics="];
 const NO_EFFECT_KEYWORDS: &[&str] = &["relro", "noexecstack", "text", "lazy", "combreloc", "max-page-size=4096"];
 
 pub fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
+    run_with(arguments, &[])
+}
+
+/// Like [`run`], where the inputs with these paths have these bytes instead of their files'.
+pub fn run_with(arguments: &[OsString], assembled: &[(PathBuf, Vec<u8>)]) -> anyhow::Result<ExitCode> {
     let mut command = Command::default();
     let mut flags = Flags::new(arguments)?;
     while flags.advance() {
@@ -56,7 +61,7 @@ pub fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
             command.take(&mut flags)?;
         }
     }
-    command.link()
+    command.link(assembled)
 }
 
 #[derive(Default)]
@@ -146,11 +151,15 @@ impl Command {
         found.with_context(|| format!("cannot find {file} for -l{name} in any -L folder"))
     }
 
-    fn link(&self) -> anyhow::Result<ExitCode> {
+    fn link(&self, assembled: &[(PathBuf, Vec<u8>)]) -> anyhow::Result<ExitCode> {
         ensure!(!self.sources.is_empty(), "no input files");
         ensure!(self.shared, "only loadable code objects can be made; add -shared");
         let paths = self.sources.iter().map(|source| self.path_of(source)).collect::<anyhow::Result<Vec<_>>>()?;
-        let contents = paths.iter().map(|path| files::read(path)).collect::<anyhow::Result<Vec<_>>>()?;
+        let read = |path: &PathBuf| match assembled.iter().find(|(name, _)| name == path) {
+            Some((_, bytes)) => Ok(files::Contents::Read(bytes.clone())),
+            None => files::read(path),
+        };
+        let contents = paths.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?;
         let mut objects = Vec::with_capacity(paths.len());
         for ((source, path), file) in self.sources.iter().zip(&paths).zip(&contents) {
             parse(source, path.to_string_lossy().into_owned(), file, &mut objects)?;
