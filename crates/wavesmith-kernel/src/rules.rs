@@ -92,7 +92,8 @@ pub fn check_registers(descriptor: &Descriptor, usage: RegisterUsage, uses_vcc: 
 
     if vgprs > allocation.vgprs {
         refuse(Bank::Vector, vgprs, allocation.vgprs, Field::NextFreeVgpr, total_vgprs, "");
-    } else if let Some(offset) = allocation.accum_offset.filter(|&offset| vgprs > offset) {
+    } else if let Some(offset) = allocation.accum_offset.filter(|&offset| vgprs > offset && agprs > 0) {
+        // A kernel that names no AGPRs can have the whole file as VGPRs.
         refuse(Bank::Vector, vgprs, offset, Field::AccumOffset, vgprs.next_multiple_of(4), " below its AGPRs");
     }
     let first_agpr = allocation.accum_offset.unwrap_or(0);
@@ -118,7 +119,7 @@ pub const SHARED: [(Property, Field, &str); 4] = [
     (Property::KernargSize, Field::KernargSize, KERNEL_ARGUMENTS),
 ];
 
-/// Whether what a kernel's metadata declares is what its descriptor says. The runtime believes the metadata.
+/// Whether what a kernel's metadata declares is what its descriptor says. HIP launches it by the metadata.
 pub fn check_metadata(descriptor: &Descriptor, declared: impl Fn(Property) -> Option<u64>) -> Vec<Fault> {
     let compare = |(property, field, rule): (Property, Field, &'static str)| {
         let (declared, stored) = (declared(property)?, descriptor.get(field));
@@ -126,6 +127,8 @@ pub fn check_metadata(descriptor: &Descriptor, declared: impl Fn(Property) -> Op
         let complaint = match property {
             Property::WavefrontSize if declared == lanes => return None,
             Property::WavefrontSize => format!("the kernel's descriptor is for wave{lanes}"),
+            // Tuned kernels put the processor's limit in the descriptor, and what they use in the metadata.
+            Property::GroupSegmentSize if stored == most_lds && (1..=stored).contains(&declared) => return None,
             // More than the descriptor says only wastes room; less leaves part of the kernel's memory unallocated.
             _ if declared < stored => format!("the kernel's descriptor has `{} {stored}`", field.directive()),
             Property::GroupSegmentSize if declared > most_lds.max(stored) => {

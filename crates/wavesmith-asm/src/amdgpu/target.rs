@@ -3,7 +3,7 @@
 use wavesmith_isa::{Cursor, Error, Span};
 use wavesmith_kernel::metadata::NoteKind;
 use wavesmith_object::{Header, Os};
-use wavesmith_target::{Generation, Setting, Target, WaveSize};
+use wavesmith_target::{Setting, Target, WaveSize};
 
 use super::{builtins, metadata};
 use crate::Result;
@@ -46,19 +46,16 @@ pub fn start(assembler: &mut Assembler<'_>) {
     }
 }
 
-fn choose(assembler: &mut Assembler<'_>, target: Target) {
-    let mut wanted = assembler.options.wave_size.filter(|_| assembler.isa.is_none());
-    let is_impossible = wanted.take_if(|&mut size| size == WaveSize::Wave32 && !has_wave32(&target)).is_some();
+fn choose(assembler: &mut Assembler<'_>, mut target: Target) {
+    let wanted = assembler.options.wave_size.filter(|_| assembler.isa.is_none());
     // Builds that give a triple also give one wave size for all their processors, which LLVM ignores where it must.
-    if is_impossible && assembler.options.os.is_none() {
-        assembler.report_unplaced(Error::new(0..0, format!("{} has no wave32", target.processor.name)));
+    if let Some(Err(cause)) = wanted.map(|wave_size| target.set_wave_size(wave_size))
+        && assembler.options.os.is_none()
+    {
+        assembler.report_unplaced(Error::new(0..0, cause.to_string()));
     }
-    assembler.set_target(Target { wave_size: wanted.unwrap_or(target.wave_size), ..target });
+    assembler.set_target(target);
     builtins::define_for_target(assembler, &target);
-}
-
-fn has_wave32(target: &Target) -> bool {
-    target.generation() >= Generation::Gfx10
 }
 
 /// The ELF header; `None` without a target.
@@ -150,13 +147,14 @@ pub fn code_object_version(assembler: &mut Assembler<'_>, _: &Span, cursor: &mut
 }
 
 pub fn wave_size(assembler: &mut Assembler<'_>, span: &Span, cursor: &mut Cursor<'_>) -> Result {
-    let (target, start) = (*assembler.require_isa(span)?.target(), cursor.start());
-    let wave_size = match assembler.constant(cursor)? {
-        32 if has_wave32(&target) => WaveSize::Wave32,
-        64 => WaveSize::Wave64,
-        lanes => return Err(Error::new(cursor.since(start), format!("{} has no wave{lanes}", target.processor.name))),
+    let (mut target, start) = (*assembler.require_isa(span)?.target(), cursor.start());
+    let chosen = match assembler.constant(cursor)? {
+        32 => target.set_wave_size(WaveSize::Wave32).map_err(|cause| cause.to_string()),
+        64 => target.set_wave_size(WaveSize::Wave64).map_err(|cause| cause.to_string()),
+        lanes => Err(format!("a wave has 32 or 64 lanes, not {lanes}")),
     };
-    assembler.set_target(Target { wave_size, ..target });
+    chosen.map_err(|message| Error::new(cursor.since(start), message))?;
+    assembler.set_target(target);
     Ok(())
 }
 

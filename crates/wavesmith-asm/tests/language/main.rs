@@ -3,6 +3,7 @@
 mod directives;
 mod expressions;
 mod inputs;
+mod kernels;
 mod layout;
 mod limits;
 mod macros;

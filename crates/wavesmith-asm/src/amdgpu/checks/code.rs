@@ -1,13 +1,13 @@
 //! Whether a kernel's reachable code fits its descriptor: its registers and its wave size.
 
-use wavesmith_isa::{Bank, DecodedOperand, Error, Isa, OperandValue, Register, RegisterUsage, Span};
+use wavesmith_isa::{Bank, DecodedOperand, Error, Isa, OperandValue, RegisterUsage, Span};
 use wavesmith_kernel::descriptor::{Descriptor, Field};
 use wavesmith_kernel::{Subject, rules};
 use wavesmith_object::Object;
 use wavesmith_target::{Target, WaveSize};
 
 use super::Finding;
-use super::reach::{Address, Run, Walker};
+use super::reach::{Address, Run, Walker, instructions};
 use crate::Location;
 use crate::amdgpu::builtins::combined;
 use crate::amdgpu::descriptor::Kernel;
@@ -94,8 +94,7 @@ pub(super) fn check(assembler: &Assembler<'_>, object: &Object<'_>, mut peaks: V
         let runs = walker.reach(entry);
         let before = |at: Address| peaks.partition_point(|peak| address(peak.position) < at);
         let peaks = runs.iter().flat_map(|run| &peaks[before(run.start)..before(run.end)]).collect::<Vec<_>>();
-        let reached =
-            Reached { kernel, descriptor, isa, walker: &walker, runs: &runs, needs: Needs::of(peaks.iter().copied()) };
+        let reached = Reached { kernel, descriptor, isa, object, runs: &runs, needs: Needs::of(peaks.iter().copied()) };
         findings.extend(reached.check_registers(&peaks));
         findings.extend(reached.check_wave_size());
     }
@@ -106,17 +105,16 @@ struct Reached<'a> {
     kernel: &'a Kernel,
     descriptor: &'a Descriptor,
     isa: Isa,
-    walker: &'a Walker<'a>,
+    object: &'a Object<'a>,
     runs: &'a [Run],
     needs: Needs,
 }
 
 impl Reached<'_> {
     fn check_registers(&self, peaks: &[&Peak]) -> impl Iterator<Item = Finding> {
-        let is_vcc = |operand: DecodedOperand| {
-            matches!(operand.operand.value, OperandValue::Register(Register { bank: Bank::Vcc, .. }))
-        };
-        let uses_vcc = || self.walker.instructions(self.runs).any(|next| self.isa.operands(&next, 0).any(is_vcc));
+        let is_vcc = |operand| is_in(&operand, Bank::Vcc);
+        let uses_vcc =
+            || instructions(self.isa, self.object, self.runs).any(|next| self.isa.operands(&next, 0).any(is_vcc));
         rules::check_registers(self.descriptor, self.needs.usage, uses_vcc).into_iter().filter_map(|fault| {
             let Subject::Registers { bank, field } = fault.subject else { return None };
             let count = |usage: RegisterUsage| match bank {
@@ -134,8 +132,10 @@ impl Reached<'_> {
         let (assembled, launched) = (self.needs.other_wave_size(self.descriptor)?, self.descriptor.wave_size());
         let [written, run] =
             [assembled, launched].map(|wave_size| Isa::new(Target { wave_size, ..*self.isa.target() }));
-        let mut instructions = self.walker.instructions(self.runs);
-        let masked = instructions.find(|next| !written.operands(next, 0).eq(run.operands(next, 0)))?;
+        // Hardware applies as much of `exec` as the wave has.
+        let named = |isa: Isa, next| isa.operands(&next, 0).filter(|used| !(used.implicit && is_in(used, Bank::Exec)));
+        let mut readings = instructions(written, self.object, self.runs).zip(instructions(run, self.object, self.runs));
+        let (masked, _) = readings.find(|&(meant, done)| !named(written, meant).eq(named(run, done)))?;
         let (name, assembled, launched) = (masked.name(), assembled as u8, launched as u8);
         let message =
             format!("the kernel runs in wave{launched}, but its `{name}` has a lane mask for wave{assembled}");
@@ -143,4 +143,8 @@ impl Reached<'_> {
         let error = Error::new(0..0, message).strict(rules::WAVE_SIZE).help(help);
         Some(Finding::new(self.kernel.place_of(&Subject::Field(Field::Wave32)), error))
     }
+}
+
+fn is_in(operand: &DecodedOperand, bank: Bank) -> bool {
+    matches!(operand.operand.value, OperandValue::Register(register) if register.bank == bank)
 }

@@ -76,34 +76,13 @@ impl<'a> Walker<'a> {
         runs
     }
 
-    /// The instructions from `start` up to the offset `end`, each with its offset.
-    fn decode(&self, start: Address, end: usize) -> impl Iterator<Item = (usize, Instruction)> + use<'a> {
-        let (isa, code, mut next) = (self.isa, code(self.object, start.section), start.offset);
-        std::iter::from_fn(move || {
-            while next < end.min(code.len()) {
-                let (offset, decoded) = (next, isa.decode(&code[next..]));
-                match decoded {
-                    Ok(instruction) => {
-                        next += instruction.size();
-                        return Some((offset, instruction));
-                    }
-                    Err(unknown) => next += unknown.size,
-                }
-            }
-            None
-        })
-    }
-
-    pub fn instructions(&self, runs: &[Run]) -> impl Iterator<Item = Instruction> {
-        runs.iter().flat_map(|run| self.decode(run.start, run.end.offset)).map(|(_, instruction)| instruction)
-    }
-
     /// Goes on from `start` until control leaves, or comes to code seen before. Gives the offset where it stopped.
     fn follow(&mut self, start: Address, pending: &mut Vec<Address>) -> usize {
         let next_function = self.starts.get(self.starts.partition_point(|&function| function <= start));
         let limit = next_function.filter(|next| next.section == start.section).map_or(usize::MAX, |next| next.offset);
         let mut end = start.offset;
-        for (offset, instruction) in self.decode(start, if self.bytes_left == 0 { 0 } else { limit }) {
+        for (offset, instruction) in decode(self.isa, self.object, start, if self.bytes_left == 0 { 0 } else { limit })
+        {
             if std::mem::replace(&mut self.visits[start.section as usize][offset / WORD], self.walk) == self.walk {
                 break;
             }
@@ -138,7 +117,7 @@ impl<'a> Walker<'a> {
     fn note_address(&mut self, get_pc: &Instruction, pc: Address) {
         let Some(pair) = self.scalar_operand(get_pc, Role::Write) else { return };
         self.computed.retain(|&(register, _)| register != pair);
-        let mut window = self.decode(pc, usize::MAX).take(ADDEND_WINDOW);
+        let mut window = decode(self.isa, self.object, pc, usize::MAX).take(ADDEND_WINDOW);
         let add = window.find(|(_, next)| next.name().starts_with("s_add_") && next.literal().is_some());
         let address = add.and_then(|(offset, add)| self.sum(pc, offset, &add));
         self.computed.extend(address.map(|address| (pair, address)));
@@ -187,6 +166,29 @@ impl Address {
     fn moved(self, distance: i64) -> Option<Address> {
         Some(Address { offset: self.offset.checked_add_signed(distance as isize)?, ..self })
     }
+}
+
+/// The instructions from `start` up to the offset `end`, each with its offset.
+fn decode(isa: Isa, object: &Object<'_>, start: Address, end: usize) -> impl Iterator<Item = (usize, Instruction)> {
+    let (code, mut next) = (code(object, start.section), start.offset);
+    std::iter::from_fn(move || {
+        while next < end.min(code.len()) {
+            let offset = next;
+            match isa.decode(&code[offset..]) {
+                Ok(instruction) => {
+                    next += instruction.size();
+                    return Some((offset, instruction));
+                }
+                Err(unknown) => next += unknown.size,
+            }
+        }
+        None
+    })
+}
+
+/// The instructions of some runs, as `isa` reads them.
+pub fn instructions(isa: Isa, object: &Object<'_>, runs: &[Run]) -> impl Iterator<Item = Instruction> {
+    runs.iter().flat_map(move |run| decode(isa, object, run.start, run.end.offset)).map(|(_, instruction)| instruction)
 }
 
 fn is_get_pc(instruction: &Instruction) -> bool {
