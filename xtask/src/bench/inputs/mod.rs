@@ -1,0 +1,112 @@
+//! The files that are timed, in target/bench/inputs. Generators are seeded, so every run has the same ones.
+
+mod compiled;
+pub mod macros;
+pub mod named;
+
+use std::fs;
+use std::path::{self, Path, PathBuf};
+
+use anyhow::Context;
+
+use super::process::Call;
+use super::report::count;
+use super::{Arguments, build_release, target_folder, workspace};
+
+pub struct Inputs {
+    folder: PathBuf,
+    binary: PathBuf,
+    library: PathBuf,
+    pub igemm: Option<PathBuf>,
+}
+
+pub struct Input {
+    pub path: PathBuf,
+    /// For the table, with its unit.
+    pub size: String,
+}
+
+impl Input {
+    fn text(path: PathBuf) -> anyhow::Result<Input> {
+        let lines = fs::read(&path)?.iter().filter(|&&byte| byte == b'\n').count();
+        Ok(Input { path, size: count(lines, "lines") })
+    }
+
+    fn binary(path: PathBuf) -> anyhow::Result<Input> {
+        let size = path.metadata().with_context(|| format!("cannot read {}", path.display()))?.len();
+        Ok(Input { path, size: count(size as usize / 1000, "kB") })
+    }
+}
+
+impl Inputs {
+    pub fn new(arguments: &Arguments) -> anyhow::Result<Inputs> {
+        let folder = target_folder().join("bench/inputs");
+        fs::create_dir_all(&folder)?;
+        let binary = match &arguments.binary {
+            Some(binary) => path::absolute(binary)?,
+            None => build_release(&["--package", "wavesmith"])?.join("wavesmith"),
+        };
+        let igemm = arguments.igemm.as_deref().map(path::absolute).transpose()?;
+        Ok(Inputs { folder, binary, library: path::absolute(&arguments.library)?, igemm })
+    }
+
+    /// The program under test.
+    pub fn wavesmith(&self, flags: &str) -> Call {
+        Call::new(&self.binary).flags(flags)
+    }
+
+    pub fn text(&self, name: &str, text: &str) -> anyhow::Result<Input> {
+        Input::text(self.write(name, text.as_bytes())?)
+    }
+
+    fn write(&self, name: &str, contents: &[u8]) -> anyhow::Result<PathBuf> {
+        let path = self.folder.join(name);
+        if !fs::read(&path).is_ok_and(|old| old == contents) {
+            fs::write(&path, contents)?;
+        }
+        Ok(path)
+    }
+
+    /// The file that `tool` makes of a source. It is kept until the source changes.
+    fn built(&self, name: &str, source: &Path, tool: Call) -> anyhow::Result<PathBuf> {
+        let path = self.folder.join(name);
+        let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+        if modified(&path) < modified(source) {
+            eprintln!("making {}", path.display());
+            tool.argument(source).argument("-o").argument(&path).output()?;
+        }
+        Ok(path)
+    }
+
+    /// The assembly that clang makes of random kernels.
+    pub fn compiled(&self, name: &str, kernels: usize, flags: &str) -> anyhow::Result<Input> {
+        let program = format!("// {flags}\n{}", compiled::program(kernels));
+        let source = self.write(&format!("{name}.cl"), program.as_bytes())?;
+        let clang = Call::new("clang-22").flags("-target amdgcn-amd-amdhsa -nogpulib -O2 -S").flags(flags);
+        Input::text(self.built(&format!("{name}.s"), &source, clang)?)
+    }
+
+    pub fn example(&self) -> Input {
+        Input { path: workspace().join("examples/softmax.s"), size: "examples/softmax.s".to_owned() }
+    }
+
+    /// The library's largest code object for a processor.
+    pub fn shipped(&self, processor: &str) -> anyhow::Result<Input> {
+        let library = fs::read(&self.library).with_context(|| format!("cannot read {}", self.library.display()))?;
+        let bundles = wavesmith_bundle::find(&library).collect::<Result<Vec<_>, _>>()?;
+        let entries = bundles.iter().flat_map(|bundle| bundle.entries());
+        let matching = entries.filter(|entry| entry.target_id().is_some_and(|id| id.starts_with(processor)));
+        let largest = matching.max_by_key(|entry| entry.data.len());
+        let largest = largest.with_context(|| format!("{} has no code for {processor}", self.library.display()))?;
+        Input::binary(self.write(&format!("shipped-{processor}.co"), largest.data)?)
+    }
+}
+
+/// Replaces each `$` and the character after it.
+fn substitute(template: &str, mut value: impl FnMut(char) -> String) -> String {
+    let mut pieces = template.split('$').map(str::chars);
+    let start = pieces.next().into_iter().flatten().collect();
+    pieces.fold(start, |text: String, mut piece| {
+        text + &piece.next().map(&mut value).unwrap_or_default() + piece.as_str()
+    })
+}
