@@ -48,7 +48,11 @@ fn diagnostics_match_their_files() {
 
 #[test]
 fn includes_and_definitions_reach_the_output_and_the_rule_for_make() {
-    let folder = folder_with(&[("src/k.s", ".include \"near.inc\""), ("src/near.inc", ".include \"far x.inc\""), ("lib/far x.inc", "s_nop n")]);
+    let folder = folder_with(&[
+        ("src/k.s", ".include \"near.inc\""),
+        ("src/near.inc", ".include \"far x.inc\""),
+        ("lib/far x.inc", "s_nop n"),
+    ]);
     assert!(run(&folder, "asm src/k.s --mcpu gfx900 -I lib --defsym n=0x10 --raw -MD").status.success());
     assert_eq!(fs::read(folder.path().join("k.bin")).unwrap(), [0x10, 0, 0x80, 0xbf]);
     let rule = fs::read_to_string(folder.path().join("k.d")).unwrap();
@@ -69,13 +73,16 @@ fn one_bad_file_stops_no_other_and_keeps_its_earlier_output() {
 fn no_output_replaces_a_source_or_another_output() {
     let folder = folder_with(&[("a.s", "s_endpgm"), ("other/a.s", "s_endpgm")]);
     assert!(text(&run(&folder, "asm a.s --mcpu gfx900 -o ./a.s").stderr).contains("would replace the source"));
-    assert!(text(&run(&folder, "asm a.s other/a.s --mcpu gfx900 --out-dir out").stderr).contains("would both be written"));
+    assert!(
+        text(&run(&folder, "asm a.s other/a.s --mcpu gfx900 --out-dir out").stderr).contains("would both be written")
+    );
     assert_eq!(fs::read_to_string(folder.path().join("a.s")).unwrap(), "s_endpgm");
 }
 
 #[test]
 fn mc_shows_encodings_and_goes_on_after_an_error() {
-    let folder = folder_with(&[("a.s", ".err\nl: s_branch l\ns_endpgm"), ("a.txt", "[0xff,0xff,0xff,0xff] 0,0,0x81,0xbf")]);
+    let folder =
+        folder_with(&[("a.s", ".err\nl: s_branch l\ns_endpgm"), ("a.txt", "[0xff,0xff,0xff,0xff] 0,0,0x81,0xbf")]);
     let output = run(&folder, "mc -triple=amdgcn -mcpu=gfx900 -show-encoding a.s");
     assert!(text(&output.stderr).starts_with("a.s:1:1: error: "));
     let listed = text(&output.stdout).split_whitespace().collect::<Vec<_>>().join(" ");
