@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use wavesmith_isa::{Error, Span, Value};
+use wavesmith_isa::{Error, Span, Value, predefined_constant};
 use wavesmith_object::SymbolPlace;
 use wavesmith_object::abi::{STT_NOTYPE, STV_DEFAULT};
 
@@ -97,7 +97,10 @@ impl Symbols {
 
     fn insert(&mut self, name: &[u8]) -> SymbolId {
         let id = self.unnamed(name);
-        self[id].listed = !is_temporary(name);
+        match predefined_constant(name) {
+            Some(value) => self[id].set(Value::Constant(value)),
+            None => self[id].listed = !is_temporary(name),
+        }
         let Symbols { symbols, names, by_name, hasher, .. } = self;
         by_name.insert_unique(hasher.hash_one(name), id, |id| hasher.hash_one(symbols[id.index()].name_in(names)));
         id

@@ -164,14 +164,9 @@ impl Assembler<'_> {
             return error;
         }
         let defined = self.symbols.ids().filter(|&id| self.symbols[id].is_defined()).map(|id| self.symbols.name(id));
-        suggest(error, nearest(name, REGISTER_NAMES.split(' ').map(str::as_bytes).chain(defined)))
+        suggest(error, nearest(name, defined).or_else(|| self.isa?.nearest_register(&show(name))))
     }
 }
-
-/// A misspelt register reads as a symbol.
-const REGISTER_NAMES: &str = "exec exec_lo exec_hi execz vcc vcc_lo vcc_hi vccz scc m0 null off flat_scratch \
-    flat_scratch_lo flat_scratch_hi xnack_mask xnack_mask_lo xnack_mask_hi lds_direct src_shared_base \
-    src_shared_limit src_private_base src_private_limit";
 
 impl Evaluator {
     fn run(&mut self, assembler: &Assembler<'_>, root: u32) -> Outcome {

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use wavesmith_asm::{Options, Statement};
 use wavesmith_object::Os;
-use wavesmith_target::{Generation, PROCESSORS, Setting, Target, WaveSize};
+use wavesmith_target::{PROCESSORS, Target};
 
 use super::flags::Flags;
 use crate::asm::{SearchPath, input_name, parse_definition, report};
@@ -94,7 +94,7 @@ impl Request {
         } else if let Some(name) = flags.text(&["mcpu"])? {
             self.processor = Some(name);
         } else if let Some(features) = flags.text(&["mattr"])? {
-            self.features.extend(features.split(',').filter(|feature| !feature.is_empty()).map(str::to_owned));
+            self.features.push(features);
         } else if let Some(kind) = flags.text(&["filetype"])? {
             self.output = match kind.as_str() {
                 "asm" => Output::Text,
@@ -129,7 +129,7 @@ impl Request {
     fn run(mut self) -> anyhow::Result<ExitCode> {
         // Without `-mcpu`, LLVM takes the instructions that every processor since the first has.
         let mut target: Target = self.processor.as_deref().unwrap_or("gfx600").parse()?;
-        self.features.iter().try_for_each(|feature| apply_feature(&mut target, feature))?;
+        self.features.iter().try_for_each(|list| target.apply_features(list))?;
         self.options.target = Some(target);
         self.options.os.get_or_insert(Os::None);
         if self.options.debug_directory.is_empty() {
@@ -176,30 +176,4 @@ pub fn parse_triple(triple: &str) -> anyhow::Result<Os> {
         _ => None,
     });
     Ok(os.unwrap_or(Os::None))
-}
-
-/// Applies a feature such as `+xnack`. As in LLVM, one that the processor lacks changes nothing.
-pub fn apply_feature(target: &mut Target, feature: &str) -> anyhow::Result<()> {
-    let is_on = !feature.starts_with('-');
-    let switch = |setting: &mut Setting| {
-        if *setting != Setting::Unsupported {
-            *setting = if is_on { Setting::On } else { Setting::Off };
-        }
-    };
-    match feature.trim_start_matches(['+', '-']).to_lowercase().as_str() {
-        "wavefrontsize32" | "wavefrontsize64" if target.generation() < Generation::Gfx10 => {}
-        "wavefrontsize32" if is_on => target.wave_size = WaveSize::Wave32,
-        "wavefrontsize64" => target.wave_size = if is_on { WaveSize::Wave64 } else { WaveSize::Wave32 },
-        "wavefrontsize32" => {}
-        "xnack" => switch(&mut target.xnack),
-        "sramecc" => switch(&mut target.sram_ecc),
-        "real-true16" => target.true16 = is_on && target.generation() >= Generation::Gfx11,
-        "cumode" => target.cu_mode = is_on,
-        "tgsplit" => target.tg_split = is_on,
-        _ => bail!(
-            "the feature `{feature}` is not supported; expected wavefrontsize32, wavefrontsize64, xnack, sramecc, \
-             cumode, tgsplit or real-true16"
-        ),
-    }
-    Ok(())
 }
