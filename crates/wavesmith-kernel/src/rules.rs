@@ -124,11 +124,12 @@ pub fn check_metadata(descriptor: &Descriptor, declared: impl Fn(Property) -> Op
     let compare = |(property, field, rule): (Property, Field, &'static str)| {
         let (declared, stored) = (declared(property)?, descriptor.get(field));
         let (lanes, most_lds) = (descriptor.wave_size() as u64, u64::from(descriptor.resources().lds_per_work_group));
+        let is_share = stored == most_lds || stored == most_lds / 2;
         let complaint = match property {
             Property::WavefrontSize if declared == lanes => return None,
             Property::WavefrontSize => format!("the kernel's descriptor is for wave{lanes}"),
-            // Tuned kernels put the processor's limit in the descriptor, and what they use in the metadata.
-            Property::GroupSegmentSize if stored == most_lds && (1..=stored).contains(&declared) => return None,
+            // Tuned kernels claim all or half of the LDS in the descriptor, and state what they use in the metadata.
+            Property::GroupSegmentSize if is_share && (1..=stored).contains(&declared) => return None,
             // More than the descriptor says only wastes room; less leaves part of the kernel's memory unallocated.
             _ if declared < stored => format!("the kernel's descriptor has `{} {stored}`", field.directive()),
             Property::GroupSegmentSize if declared > most_lds.max(stored) => {

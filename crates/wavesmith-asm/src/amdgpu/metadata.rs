@@ -1,7 +1,7 @@
 //! The directives that become notes: metadata for HSA and for PAL.
 
 use wavesmith_isa::{Cursor, Error, Span};
-use wavesmith_kernel::metadata::{self, NoteKind, pal};
+use wavesmith_kernel::metadata::{self, Booleans, NoteKind, pal};
 use wavesmith_kernel::rules;
 use wavesmith_object::abi::{SHF_ALLOC, SHT_NOTE};
 use wavesmith_object::{Note, Os};
@@ -46,7 +46,9 @@ fn in_source(error: Error, start: usize) -> Error {
 
 pub fn amdgpu_metadata(assembler: &mut Assembler<'_>, span: &Span, cursor: &mut Cursor<'_>) -> Result {
     let lines = cursor.raw_lines(span, HSA_END)?;
-    let root = metadata::assemble(&cursor.text()[lines.clone()]).map_err(|error| in_source(error, lines.start))?;
+    let booleans = assembler.target().map_or(Booleans::Lowercase, |target| Booleans::of(target.processor));
+    let root =
+        metadata::assemble(&cursor.text()[lines.clone()], booleans).map_err(|error| in_source(error, lines.start))?;
     emit_note(assembler, NoteKind::METADATA, &root.to_msgpack());
     metadata::kernels(&root).for_each(|kernel| checks::declare(assembler, &kernel, lines.start));
     Ok(())

@@ -182,7 +182,7 @@ fn an_lds_symbol_is_listed_once_something_refers_to_it() {
 }
 
 #[test]
-fn metadata_may_ask_for_less_lds_only_than_the_processors_limit() {
+fn metadata_may_ask_for_less_lds_only_than_all_or_half_of_it() {
     let source = |in_descriptor: u32, in_metadata: u32| {
         kernel("s_endpgm", &format!(".amdhsa_group_segment_fixed_size {in_descriptor}"))
             + &format!(
@@ -197,6 +197,7 @@ fn metadata_may_ask_for_less_lds_only_than_the_processors_limit() {
     };
     assert_eq!(errors("gfx942", &source(1024, 2048)), NONE);
     assert_eq!(errors("gfx942", &source(65536, 1024)), NONE);
+    assert_eq!(errors("gfx942", &source(32768, 1024)), NONE);
     assert_eq!(errors("gfx942", &source(2048, 1024)), ["lds-size"]);
     assert_eq!(errors("gfx942", &source(65536, 0)), ["lds-size"]);
 }

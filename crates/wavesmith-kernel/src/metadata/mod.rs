@@ -11,6 +11,7 @@ mod value;
 mod yaml;
 
 use wavesmith_isa::Error;
+use wavesmith_target::Processor;
 
 pub use kernels::{Argument, Kernel, Property, kernels};
 pub use value::{Node, Value};
@@ -36,6 +37,22 @@ impl NoteKind {
     pub const PAL_REGISTERS: NoteKind = NoteKind { owner: "AMD", number: 12 };
 }
 
+/// Which words are booleans, where they have no tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Booleans {
+    /// `true` and `false`, as in LLVM 22.
+    Lowercase,
+    /// Also `True`, `yes`, `off` and the others of YAML 1.1, as in LLVM 19.
+    Yaml11,
+}
+
+impl Booleans {
+    /// The choice of the last LLVM that had the processor.
+    pub fn of(processor: &Processor) -> Booleans {
+        if matches!(processor.name, "gfx940" | "gfx941") { Booleans::Yaml11 } else { Booleans::Lowercase }
+    }
+}
+
 /// A note as YAML.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recovered {
@@ -47,15 +64,15 @@ pub struct Recovered {
 }
 
 /// The tree of an `.amdgpu_metadata` block, checked against the HSA schema.
-pub fn assemble(yaml: &[u8]) -> Result<Node<'_>, Error> {
-    let mut root = Node::from_yaml(yaml)?;
+pub fn assemble(yaml: &[u8], booleans: Booleans) -> Result<Node<'_>, Error> {
+    let mut root = yaml::read(yaml, booleans)?;
     schema::verify(&mut root)?;
     Ok(root)
 }
 
 /// The `.amdgpu_metadata` block for the contents of a [`NoteKind::METADATA`] note.
 pub fn recover(note: &[u8]) -> Result<Recovered, Error> {
-    recover_with(note, assemble)
+    recover_with(note, |yaml| assemble(yaml, Booleans::Lowercase))
 }
 
 fn recover_with(note: &[u8], assemble: fn(&[u8]) -> Result<Node<'_>, Error>) -> Result<Recovered, Error> {

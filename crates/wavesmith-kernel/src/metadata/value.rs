@@ -97,11 +97,7 @@ impl<'a> Value<'a> {
             b"!nil" => Ok(Value::Nil),
             b"!int" => integer(&text).ok_or("an integer"),
             b"!float" => float(&text).ok_or("a number"),
-            b"!bool" => match &*text.to_ascii_lowercase() {
-                b"true" | b"yes" | b"y" | b"on" => Ok(Value::Bool(true)),
-                b"false" | b"no" | b"n" | b"off" => Ok(Value::Bool(false)),
-                _ => Err("`true` or `false`"),
-            },
+            b"!bool" => yaml_11_boolean(&text).map(Value::Bool).ok_or("`true` or `false`"),
             _ => Ok(Value::String(text)),
         }
     }
@@ -150,6 +146,14 @@ impl<'a> Value<'a> {
 
 fn boolean(text: &[u8]) -> Option<Value<'static>> {
     (text == b"true" || text == b"false").then(|| Value::Bool(text == b"true"))
+}
+
+pub(super) fn yaml_11_boolean(text: &[u8]) -> Option<bool> {
+    match text {
+        b"true" | b"True" | b"TRUE" | b"yes" | b"Yes" | b"YES" | b"y" | b"Y" | b"on" | b"On" | b"ON" => Some(true),
+        b"false" | b"False" | b"FALSE" | b"no" | b"No" | b"NO" | b"n" | b"N" | b"off" | b"Off" | b"OFF" => Some(false),
+        _ => None,
+    }
 }
 
 #[inline]

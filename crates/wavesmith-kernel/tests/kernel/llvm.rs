@@ -8,7 +8,7 @@ use std::thread;
 use fastrand::Rng;
 use wavesmith_kernel::code_header::CodeHeader;
 use wavesmith_kernel::descriptor::{Descriptor, Directives, Field};
-use wavesmith_kernel::metadata::{self, Node};
+use wavesmith_kernel::metadata::{self, Booleans, Node};
 use wavesmith_kernel::{Demand, Resources};
 use wavesmith_object::{Note, Object, SectionData};
 use wavesmith_target::{PROCESSORS, Setting, Target};
@@ -127,7 +127,7 @@ fn metadata_has_the_same_bytes() {
     let notes = Note::parse_all(&section).unwrap();
     assert_eq!(notes.len(), blocks.len());
     for (yaml, note) in blocks.iter().zip(notes) {
-        assert_eq!(metadata::assemble(yaml.as_bytes()).unwrap().to_msgpack(), note.data, "{yaml}");
+        assert_eq!(metadata::assemble(yaml.as_bytes(), Booleans::Lowercase).unwrap().to_msgpack(), note.data, "{yaml}");
     }
 }
 

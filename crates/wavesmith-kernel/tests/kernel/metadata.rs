@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use wavesmith_kernel::metadata::{self, MAX_DEPTH, Node, Property, Value, pal};
+use wavesmith_kernel::metadata::{self, Booleans, MAX_DEPTH, Node, Property, Value, pal};
 
 /// YAML, and the MessagePack that LLVM 22 makes of it.
 #[rustfmt::skip]
@@ -105,7 +105,7 @@ fn damaged_yaml_is_read_or_refused_with_a_span_inside_it() {
             yaml.splice(at..end, random_text(&mut rng).into_bytes());
         }
         yaml.truncate(rng.usize(..=2 * yaml.len()));
-        if let Err(error) = metadata::assemble(&yaml) {
+        if let Err(error) = metadata::assemble(&yaml, Booleans::Lowercase) {
             assert!(error.span.start <= error.span.end && error.span.end <= yaml.len(), "{}", yaml.escape_ascii());
         }
     }
@@ -129,7 +129,7 @@ fn depth_is_limited() {
 
 #[test]
 fn a_foreign_note_is_reported_as_inexact() {
-    let note = metadata::assemble(KERNEL.as_bytes()).unwrap().to_msgpack();
+    let note = metadata::assemble(KERNEL.as_bytes(), Booleans::Lowercase).unwrap().to_msgpack();
     assert!(metadata::recover(&note).unwrap().is_exact);
     let unsorted = b"\x82\xaeamdhsa.version\x92\x01\x02\xaeamdhsa.kernels\x90";
     let wide = b"\x82\xaeamdhsa.kernels\x90\xaeamdhsa.version\x92\x01\xcc\x02";
@@ -139,7 +139,7 @@ fn a_foreign_note_is_reported_as_inexact() {
 
 #[test]
 fn kernels_have_a_typed_view() {
-    let root = metadata::assemble(KERNEL.as_bytes()).unwrap();
+    let root = metadata::assemble(KERNEL.as_bytes(), Booleans::Lowercase).unwrap();
     let kernel = metadata::kernels(&root).next().unwrap();
     assert_eq!((kernel.name(), kernel.symbol()), (&b"add"[..], &b"add.kd"[..]));
     assert_eq!((kernel.number(Property::Vgprs), kernel.work_group_size()), (Some(3), Some(128)));
@@ -176,4 +176,12 @@ fn pal_register_pairs_are_merged() {
 #[test]
 fn a_block_comment_does_not_become_a_key() {
     assert_eq!(msgpack("a: 1\n/* one\ntwo */\nb: 2"), msgpack("a: 1\nb: 2"));
+}
+
+#[test]
+fn retired_processors_keep_the_booleans_of_their_llvm() {
+    let yaml = b"amdhsa.version: [1, 2]\namdhsa.kernels: []\nz: [True, off, !str yes]";
+    let note = |id| metadata::assemble(yaml, Booleans::of(crate::target(id).processor)).unwrap().to_msgpack();
+    assert!(note("gfx941").ends_with(b"\xc3\xc2\xa3yes"));
+    assert!(note("gfx942").ends_with(b"\xa4True\xa3off\xa3yes"));
 }

@@ -8,4 +8,4 @@ mod read;
 mod scan;
 mod write;
 
-pub(super) use read::sort_entries;
+pub(super) use read::{read, sort_entries};

@@ -5,17 +5,22 @@ use std::borrow::Cow;
 use wavesmith_isa::{Error, Span};
 
 use super::scan::{Context, Scanner};
-use crate::metadata::{MAX_DEPTH, Node, Value};
+use crate::metadata::value::yaml_11_boolean;
+use crate::metadata::{Booleans, MAX_DEPTH, Node, Value};
 use crate::rules;
 
 impl<'a> Node<'a> {
     /// Reads one YAML document, with each map's keys in the order of a note. A node left empty is an empty list.
     pub fn from_yaml(text: &'a [u8]) -> Result<Node<'a>, Error> {
-        if u32::try_from(text.len()).is_err() {
-            return Err(Error::new(0..0, "the metadata is over the limit of 4 GiB"));
-        }
-        Reader { scanner: Scanner::new(text), entries: Vec::with_capacity(32), depth: 0 }.document()
+        read(text, Booleans::Lowercase)
     }
+}
+
+pub(in crate::metadata) fn read(text: &[u8], booleans: Booleans) -> Result<Node<'_>, Error> {
+    if u32::try_from(text.len()).is_err() {
+        return Err(Error::new(0..0, "the metadata is over the limit of 4 GiB"));
+    }
+    Reader { scanner: Scanner::new(text), booleans, entries: Vec::with_capacity(32), depth: 0 }.document()
 }
 
 /// Puts a map's entries in the order of a note, and refuses a repeated key.
@@ -36,6 +41,7 @@ pub(in crate::metadata) fn sort_entries(entries: &mut [[Node<'_>; 2]]) -> Result
 
 struct Reader<'a> {
     scanner: Scanner<'a>,
+    booleans: Booleans,
     /// The entries of the maps that are open, so that each map is allocated once, at its final size.
     entries: Vec<[Node<'a>; 2]>,
     depth: usize,
@@ -67,10 +73,12 @@ impl<'a> Scalar<'a> {
     }
 
     #[inline(always)]
-    fn into_value(self, tag: &[u8]) -> Result<Node<'a>, Error> {
-        if tag.is_empty() {
-            return Ok(self.into_key());
-        }
+    fn into_value(self, tag: &[u8], booleans: Booleans) -> Result<Node<'a>, Error> {
+        let tag = match tag {
+            [] if booleans == Booleans::Yaml11 && yaml_11_boolean(&self.text).is_some() => b"!bool",
+            [] => return Ok(self.into_key()),
+            _ => tag,
+        };
         match Value::tagged(tag, self.text) {
             Ok(value) => Ok(Node::new(value, self.span)),
             Err(wanted) => Err(Error::new(self.span, format!("expected {wanted} after `{}`", tag.escape_ascii()))),
@@ -131,7 +139,7 @@ impl<'a> Reader<'a> {
                 b'|' | b'>' => {
                     let span = self.scanner.position..self.scanner.position + 1;
                     return Scalar { text: self.scanner.block_scalar(indent).into(), span, is_plain: false }
-                        .into_value(tag);
+                        .into_value(tag, self.booleans);
                 }
                 _ => {
                     let mut scalar = self.scalar(Context::Block)?;
@@ -145,7 +153,7 @@ impl<'a> Reader<'a> {
                     if scalar.is_plain {
                         self.scanner.continue_plain(&mut scalar.text, indent, Context::Block);
                     }
-                    return scalar.into_value(tag);
+                    return scalar.into_value(tag, self.booleans);
                 }
             }
         }
@@ -234,7 +242,7 @@ impl<'a> Reader<'a> {
                     if scalar.is_plain {
                         self.scanner.continue_plain(&mut scalar.text, 0, Context::Flow);
                     }
-                    return scalar.into_value(tag);
+                    return scalar.into_value(tag, self.booleans);
                 }
             }
         }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use crate::metadata::value::yaml_11_boolean;
 use crate::metadata::{Node, Value};
 
 /// Values start this far after the start of their key, where the key leaves room.
@@ -77,7 +78,10 @@ fn string(bytes: &[u8], yaml: &mut String) {
     // LLVM also takes hexadecimal floats, `nan(...)` and text that starts with a NUL for numbers.
     let may_be_number =
         matches!(bytes.trim_ascii_start(), [..b' ' | b'0' | b'+' | b'-', ..] | [b'n' | b'N', _, _, b'(', ..]);
-    if may_be_number || !matches!(Value::infer(Cow::Borrowed(bytes)), Value::String(_)) {
+    if may_be_number
+        || yaml_11_boolean(bytes).is_some()
+        || !matches!(Value::infer(Cow::Borrowed(bytes)), Value::String(_))
+    {
         yaml.push_str("!str ");
     }
     let text = String::from_utf8_lossy(bytes);
