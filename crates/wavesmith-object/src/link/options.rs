@@ -13,7 +13,7 @@ pub struct Input<'a> {
     pub lazy: bool,
 }
 
-/// How to link. The default is what `ld.lld -shared` does.
+/// How to link. With `drop_build_id`, the default is what `ld.lld -shared` does.
 #[derive(Clone, Debug, Default)]
 pub struct LinkOptions {
     /// Refuse references to undefined symbols, rather than leave them to the loader.
@@ -28,6 +28,9 @@ pub struct LinkOptions {
     pub strip: Strip,
     /// Add a note that identifies the output.
     pub build_id: Option<BuildId>,
+    /// Drop the build ID of an object that is linked alone. Otherwise it stays unless a new one is added, so that
+    /// disassembled source gives its object back.
+    pub drop_build_id: bool,
 }
 
 /// What to leave out of a linked file.

@@ -4,12 +4,13 @@ use hashbrown::{HashMap, HashSet};
 
 use super::error::printable;
 use super::program::{File, Global, GlobalIndex, Home, InputSection, Program, symbol_name};
+use super::tables::BUILD_ID_SECTION;
 use super::{Input, LinkError, LinkErrors, LinkOptions, Strip};
 use crate::abi::*;
 use crate::{Section, Symbol, SymbolPlace};
 
 /// Notes to the linker, which do not reach its output.
-const DROPPED_SECTIONS: [&[u8]; 3] = [b".note.GNU-stack", b".note.gnu.property", b".note.gnu.build-id"];
+const DROPPED_SECTIONS: [&[u8]; 2] = [b".note.GNU-stack", b".note.gnu.property"];
 
 pub fn resolve<'a>(inputs: &'a [Input<'a>], options: &'a LinkOptions) -> Result<Program<'a>, LinkErrors> {
     let eager = inputs.iter().filter(|input| !input.lazy).map(|input| input.object);
@@ -118,7 +119,7 @@ impl<'a> Resolver<'a> {
         let Program { files, sections, options, .. } = &mut self.program;
         let (object, first) = (files[file].input.object, sections.len());
         sections.extend(object.sections.iter().map(|section| {
-            let live = !is_dropped(section, options);
+            let live = !is_dropped(section, options, files.len());
             InputSection { file, section, live, output: 0, offset: 0, pieces: Vec::new() }
         }));
         files[file].sections = first..sections.len();
@@ -188,9 +189,11 @@ fn strength(home: Home<'_>, binding: u8) -> Strength {
     }
 }
 
-fn is_dropped(section: &Section<'_>, options: &LinkOptions) -> bool {
+fn is_dropped(section: &Section<'_>, options: &LinkOptions, file_count: usize) -> bool {
+    let keeps_build_id = file_count == 1 && options.build_id.is_none() && !options.drop_build_id;
     let is_debug = section.flags & SHF_ALLOC == 0 && section.name.starts_with(b".debug");
     section.flags & SHF_EXCLUDE != 0
         || DROPPED_SECTIONS.contains(&&*section.name)
+        || *section.name == *BUILD_ID_SECTION.as_bytes() && !keeps_build_id
         || is_debug && options.strip >= Strip::Debug
 }

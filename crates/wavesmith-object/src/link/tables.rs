@@ -13,6 +13,7 @@ use crate::elf::{RELA_SIZE, SYMBOL_SIZE, SectionHeader};
 
 pub const DYNAMIC_ENTRY_SIZE: u64 = 16;
 pub const GOT_ENTRY_SIZE: u64 = 8;
+pub const BUILD_ID_SECTION: &str = ".note.gnu.build-id";
 /// A build ID starts this far into its note.
 pub const BUILD_ID_OFFSET: usize = 16;
 
@@ -61,7 +62,7 @@ impl Tables {
         let note_size = program.options.build_id.as_ref().map(|id| (BUILD_ID_OFFSET + build_id_size(id)) as u64);
         let (relocations, got) = ((needs.rebased + needs.bound) as u64, needs.got.len() as u64);
         let mut tables = Tables {
-            build_id: note_size.map(|size| add(".note.gnu.build-id", SHT_NOTE, 0, 0, 4, size)),
+            build_id: note_size.map(|size| add(BUILD_ID_SECTION, SHT_NOTE, 0, 0, 4, size)),
             symbols: add(".dynsym", SHT_DYNSYM, 0, SYMBOL_SIZE, 8, SYMBOL_SIZE * symbols.count()),
             gnu_hash: add(".gnu.hash", SHT_GNU_HASH, 0, 0, 8, symbols.gnu_hash_size()),
             elf_hash: add(".hash", SHT_HASH, 0, 4, 4, symbols.elf_hash_size()),

@@ -85,6 +85,19 @@ fn a_build_id_follows_the_contents() {
 }
 
 #[test]
+fn an_input_keeps_its_build_id_only_when_it_is_linked_alone() {
+    let sections = vec![Section { kind: SHT_NOTE, ..sample::section(".note.gnu.build-id", SHF_ALLOC, &[7; 20]) }];
+    let object = Object { header: sample::header("gfx900"), sections, ..Object::default() };
+    let is_kept = |count, options| {
+        let linked = link_all(&vec![object.clone(); count], &options).unwrap();
+        linked.windows(20).any(|bytes| bytes == [7; 20])
+    };
+    assert!(is_kept(1, LinkOptions::default()) && !is_kept(2, LinkOptions::default()));
+    assert!(!is_kept(1, LinkOptions { drop_build_id: true, ..LinkOptions::default() }));
+    assert!(!is_kept(1, LinkOptions { build_id: Some(BuildId::Hash(8)), ..LinkOptions::default() }));
+}
+
+#[test]
 #[ignore = "needs LLVM 22"]
 fn random_programs_map_as_with_lld() {
     let folder = tempfile::tempdir().unwrap();

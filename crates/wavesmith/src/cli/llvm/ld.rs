@@ -49,7 +49,8 @@ pub fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
 
 /// Like [`run`], where the inputs with these paths have these bytes instead of their files'.
 pub fn run_with(arguments: &[OsString], assembled: &[(PathBuf, Vec<u8>)]) -> anyhow::Result<ExitCode> {
-    let mut command = Command::default();
+    let options = LinkOptions { drop_build_id: true, ..LinkOptions::default() };
+    let mut command = Command { options, ..Command::default() };
     let mut flags = Flags::new(arguments)?;
     while flags.advance() {
         if flags.is(&["version", "v", "V", "help"]) {
