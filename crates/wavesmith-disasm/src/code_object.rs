@@ -58,8 +58,13 @@ impl<'a> CodeObject<'a> {
             relocations: Vec::new(),
         };
         let header = Header::new(&target, Os::Hsa, BARE_CODE_VERSION);
-        let object = Object { header, sections: vec![text], ..Object::default() };
-        let image = Image { object, addresses: vec![0], linked: false };
+        CodeObject::from_object(Object { header, sections: vec![text], ..Object::default() }, target)
+    }
+
+    /// Takes an object straight from the assembler. Sections keep their IDs, and code outside kernels has the
+    /// target's wave size.
+    pub fn from_object(object: Object<'a>, target: Target) -> CodeObject<'a> {
+        let image = Image { addresses: vec![0; object.sections.len()], object, linked: false };
         CodeObject { is_wave_size_assumed: true, ..CodeObject::new(image, target) }
     }
 

@@ -6,6 +6,7 @@ use wavesmith_isa::{Bank, Flow, Isa, OperandValue};
 use wavesmith_object::abi::{STB_LOCAL, STT_AMDGPU_HSA_KERNEL, STT_FUNC, STT_OBJECT};
 use wavesmith_target::{Target, WaveSize};
 
+use crate::address_arithmetic::AddressArithmetic;
 use crate::code_object::is_code;
 use crate::launch::{Launch, Record};
 use crate::{CodeObject, Instructions, Place};
@@ -41,6 +42,16 @@ impl<'a> Function<'a> {
     /// Decodes the code.
     pub fn instructions(&self) -> Instructions<'a> {
         Instructions::new(self.isa(), self.code, self.address)
+    }
+
+    /// The addresses that the code works out from its own, as pairs of the address after an `s_getpc` and the
+    /// result. A literal that still waits for its relocation counts with the value that it has.
+    pub fn computed_addresses(&self) -> Vec<(u64, u64)> {
+        let (isa, mut arithmetic) = (self.isa(), AddressArithmetic::default());
+        self.instructions().for_each(|decoded| arithmetic.follow(&decoded, &isa));
+        let mut pairs: Vec<_> = arithmetic.distances.iter().map(|distance| (distance.from, distance.to)).collect();
+        pairs.dedup();
+        pairs
     }
 
     /// How often each mnemonic occurs, the commonest first. Bytes that do not decode count under `.long`.

@@ -242,7 +242,9 @@ impl<'a> SectionListing<'a> {
         if jump.flow() != Flow::Call {
             // LLVM forgets the effect of `s_set_vgpr_msb` at the end of each block.
             *printer = Printer::new(self.isa);
-            if let (Some(target), None) = (target, label) {
+            if let (Some(target), None) = (target, label)
+                && jump.name() != "s_cbranch_i_fork"
+            {
                 self.push_target(target, text);
             }
         }

@@ -5,7 +5,7 @@ use std::io;
 use wavesmith_isa::RegisterUsage;
 use wavesmith_kernel::descriptor::Descriptor;
 use wavesmith_kernel::rules;
-use wavesmith_object::abi::{R_AMDGPU_REL64, STV_DEFAULT};
+use wavesmith_object::abi::{R_AMDGPU_REL64, STB_LOCAL, STV_DEFAULT};
 use wavesmith_object::{Os, SymbolId};
 use wavesmith_target::Target;
 
@@ -111,6 +111,9 @@ impl Writer<'_> {
         let mut broken = Vec::new();
         for (index, launch) in plan.launches.iter().enumerate() {
             let entry = entries.remove(launch.name);
+            if entry.is_some() && object.symbol(launch.symbol).binding == STB_LOCAL {
+                broken.push(rules::KERNEL_SYMBOL);
+            }
             let is_block = plan.blocks.contains_key(&index) && plan.is_kept(launch.place);
             if let Some((Record::Descriptor(descriptor), code)) =
                 Some(&launch.record).zip(launch.entry).filter(|_| is_block)

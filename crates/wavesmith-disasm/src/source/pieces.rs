@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use hashbrown::HashSet;
 use wavesmith_isa::RegisterUsage;
 use wavesmith_kernel::code_header::CodeHeader;
 use wavesmith_kernel::descriptor::Descriptor;
@@ -92,8 +93,14 @@ fn claims(
         };
         (launch.place, size as u64, Content::Launch(index), alignment)
     });
+    let headers = launches.iter().filter(|launch| matches!(launch.record, Record::Header(_)));
+    let after_headers: HashSet<Place> = headers.filter_map(|launch| launch.entry).collect();
     let code = functions.iter().enumerate().map(|(index, function)| {
-        let alignment = if function.is_kernel { Descriptor::ENTRY_ALIGNMENT } else { 4 };
+        let alignment = if function.is_kernel && !after_headers.contains(&function.place) {
+            Descriptor::ENTRY_ALIGNMENT
+        } else {
+            4
+        };
         (function.place, function.code.len() as u64, Content::Code(index), alignment)
     });
     let symbols = names.placed().iter().map(|&(place, id)| (place, object.symbol(id)));

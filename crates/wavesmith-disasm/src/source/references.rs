@@ -158,7 +158,8 @@ impl Reference {
             });
         }
         let specifier = match self.kind {
-            R_AMDGPU_REL32 | R_AMDGPU_REL16 => "",
+            R_AMDGPU_REL32 => "",
+            R_AMDGPU_REL16 if self.addend == 0 => "",
             kind => specifier(kind)?,
         };
         // The relocation counts from the literal, and the code from its base, however far apart they come to be.

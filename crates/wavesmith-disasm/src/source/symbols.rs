@@ -11,13 +11,8 @@ use super::names::{Anchor, commented, quoted};
 use crate::code_object::place_of_symbol;
 use crate::{CodeObject, Place, demangle};
 
-const TYPE_NAMES: [(u8, &str); 5] = [
-    (STT_FUNC, "function"),
-    (STT_OBJECT, "object"),
-    (STT_TLS, "tls_object"),
-    (STT_COMMON, "common"),
-    (STT_GNU_IFUNC, "gnu_indirect_function"),
-];
+const TYPE_NAMES: [(u8, &str); 4] =
+    [(STT_FUNC, "function"), (STT_OBJECT, "object"), (STT_TLS, "tls_object"), (STT_COMMON, "common")];
 
 /// Something to write at an offset in a section. At one offset, they go in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,8 +94,12 @@ impl<'a> Writer<'a> {
         match TYPE_NAMES.iter().find(|&&(kind, _)| kind == symbol.kind) {
             _ if symbol.binding == STB_GNU_UNIQUE => writeln!(self, "\t.type {name},@gnu_unique_object"),
             Some((_, kind)) => writeln!(self, "\t.type {name},@{kind}"),
-            None if symbol.kind == STT_AMDGPU_HSA_KERNEL => writeln!(self, "\t.amdgpu_hsa_kernel {name}"),
-            None => {}
+            None if symbol.kind != STT_AMDGPU_HSA_KERNEL => {}
+            // The type has the same number, and HSA has lost the directive since.
+            None if self.object.header().code_object_version() > Some(2) => {
+                writeln!(self, "\t.type {name},@gnu_indirect_function");
+            }
+            None => writeln!(self, "\t.amdgpu_hsa_kernel {name}"),
         }
         if symbol.size > 0 && end_of(self.object, id).is_none() {
             writeln!(self, "\t.size {name}, {}", symbol.size);
