@@ -48,6 +48,13 @@ pub struct Case {
     pub agreement: Agreement,
 }
 
+impl Case {
+    /// Two calls on one core.
+    pub fn pair(size: String, [subject, baseline]: [Call; 2], agreement: Agreement) -> Case {
+        Case { size, subject: subject.into(), baseline: Some(baseline.into()), agreement }
+    }
+}
+
 pub struct Cost {
     pub time: Duration,
     pub peak_kibibytes: u64,

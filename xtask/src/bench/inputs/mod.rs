@@ -1,8 +1,10 @@
 //! The files that are timed, in target/bench/inputs. Generators are seeded, so every run has the same ones.
 
+pub mod bulk;
 mod compiled;
 pub mod macros;
 pub mod named;
+mod shipped;
 
 use std::fs;
 use std::path::{self, Path, PathBuf};
@@ -90,15 +92,17 @@ impl Inputs {
         Input { path: workspace().join("examples/softmax.s"), size: "examples/softmax.s".to_owned() }
     }
 
-    /// The library's largest code object for a processor.
-    pub fn shipped(&self, processor: &str) -> anyhow::Result<Input> {
-        let library = fs::read(&self.library).with_context(|| format!("cannot read {}", self.library.display()))?;
-        let bundles = wavesmith_bundle::find(&library).collect::<Result<Vec<_>, _>>()?;
-        let entries = bundles.iter().flat_map(|bundle| bundle.entries());
-        let matching = entries.filter(|entry| entry.target_id().is_some_and(|id| id.starts_with(processor)));
-        let largest = matching.max_by_key(|entry| entry.data.len());
-        let largest = largest.with_context(|| format!("{} has no code for {processor}", self.library.display()))?;
-        Input::binary(self.write(&format!("shipped-{processor}.co"), largest.data)?)
+    /// What `wavesmith asm` makes of a source, as the input of another command.
+    pub fn assembled(&self, source: &Input, extension: &str, flags: &str) -> anyhow::Result<Input> {
+        let path = self.folder.join(source.path.file_name().unwrap_or_default()).with_extension(extension);
+        self.wavesmith("asm").flags(flags).argument(&source.path).argument("-o").argument(&path).output()?;
+        Input::binary(path)
+    }
+
+    /// A folder of sources.
+    pub fn many(&self, folder: &str, count: usize, source: fn(usize) -> String) -> anyhow::Result<Vec<PathBuf>> {
+        fs::create_dir_all(self.folder.join(folder))?;
+        (0..count).map(|number| self.write(&format!("{folder}/{number}.s"), source(number).as_bytes())).collect()
     }
 }
 

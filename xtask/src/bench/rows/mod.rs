@@ -2,13 +2,15 @@
 
 mod headline;
 mod igemm;
+mod scaling;
+mod wide;
 
 use super::agreement::Agreement;
 use super::inputs::{Input, Inputs};
 use super::measure::Case;
 use super::process::Call;
 
-pub const TABLES: &[Table] = &[headline::TABLE];
+pub const TABLES: &[Table] = &[headline::TABLE, wide::TABLE, scaling::CORES, scaling::SIZES];
 
 pub struct Table {
     pub name: &'static str,
@@ -27,8 +29,11 @@ pub struct Row {
 }
 
 fn case(input: Input, subject: Call, baseline: Call, agreement: Agreement) -> anyhow::Result<Case> {
-    let [subject, baseline] = [subject, baseline].map(|call| call.argument(&input.path).into());
-    Ok(Case { size: input.size, subject, baseline: Some(baseline), agreement })
+    Ok(Case::pair(input.size, [subject, baseline].map(|call| call.argument(&input.path)), agreement))
+}
+
+fn alone(input: Input, call: Call) -> Case {
+    Case { size: input.size, subject: call.argument(input.path).into(), baseline: None, agreement: Agreement::None }
 }
 
 /// The same flags for a subcommand and for the LLVM tool that it stands in for.
