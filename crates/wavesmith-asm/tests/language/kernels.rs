@@ -195,9 +195,9 @@ fn metadata_may_ask_for_less_lds_only_than_all_or_half_of_it() {
                  .end_amdgpu_metadata"
             )
     };
-    assert_eq!(errors("gfx942", &source(1024, 2048)), NONE);
-    assert_eq!(errors("gfx942", &source(65536, 1024)), NONE);
-    assert_eq!(errors("gfx942", &source(32768, 1024)), NONE);
-    assert_eq!(errors("gfx942", &source(2048, 1024)), ["lds-size"]);
-    assert_eq!(errors("gfx942", &source(65536, 0)), ["lds-size"]);
+    assert_eq!(errors("gfx900", &source(1024, 2048)), NONE);
+    assert_eq!(errors("gfx900", &source(65536, 1024)), NONE);
+    assert_eq!(errors("gfx900", &source(32768, 1024)), NONE);
+    assert_eq!(errors("gfx900", &source(2048, 1024)), ["lds-size"]);
+    assert_eq!(errors("gfx900", &source(65536, 0)), ["lds-size"]);
 }
