@@ -12,7 +12,9 @@ mod write;
 
 pub use header::Os;
 pub use image::Image;
-pub use link::{BuildId, Input, LinkError, LinkErrors, LinkOptions, ReferenceProblem, Strip, link};
+pub use link::{
+    BuildId, Input, LinkError, LinkErrors, LinkOptions, PAGE_ALIGNED_SEGMENTS, ReferenceProblem, Strip, link,
+};
 pub use model::{Group, Header, Object, Relocation, Section, SectionData, SectionId, Symbol, SymbolId, SymbolPlace};
 pub use note::Note;
 pub use read::ReadError;

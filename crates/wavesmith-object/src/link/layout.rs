@@ -84,7 +84,7 @@ pub struct Layout {
 }
 
 /// Sets each output's index, address and file offset.
-pub fn lay_out(outputs: &mut [Output<'_>]) -> Layout {
+pub fn lay_out(outputs: &mut [Output<'_>], page_aligned_segments: bool) -> Layout {
     let mut ranked: Vec<_> =
         outputs.iter().zip(0..).map(|(o, id)| (Class::of(o), o.header.kind == SHT_NOBITS, id)).collect();
     ranked.sort_unstable();
@@ -100,7 +100,7 @@ pub fn lay_out(outputs: &mut [Output<'_>]) -> Layout {
     planner.choose_other_segments();
     // Room for the headers is set aside before the empty segments are known.
     let table_size = PROGRAM_HEADER_SIZE * (planner.loads.len() + planner.others.len() + 1) as u64;
-    planner.assign_addresses(FILE_HEADER_SIZE + table_size);
+    planner.assign_addresses(FILE_HEADER_SIZE + table_size, page_aligned_segments);
     let end = planner.assign_offsets(FILE_HEADER_SIZE + table_size);
     for ((&id, placed), index) in order.iter().zip(&planner.sections).zip(1..) {
         (outputs[id].header, outputs[id].index) = (placed.header, index);
@@ -171,11 +171,11 @@ impl Planner {
         self.others = others;
     }
 
-    fn assign_addresses(&mut self, mut end: u64) {
+    fn assign_addresses(&mut self, mut end: u64, page_aligned_segments: bool) {
         for load in &self.loads {
             if load.first > 0 {
-                // A new page, at the same offset into it, so that the file needs no padding.
-                end = end.next_multiple_of(PAGE_SIZE) + end % PAGE_SIZE;
+                // A new page. At the same offset into it, the file needs no padding.
+                end = end.next_multiple_of(PAGE_SIZE) + if page_aligned_segments { 0 } else { end % PAGE_SIZE };
             }
             for Placed { header, is_padding, .. } in &mut self.sections[load.positions()] {
                 header.address = place(&mut end, header.size, header.alignment);

@@ -19,7 +19,7 @@ mod tables;
 mod target;
 
 pub use error::{LinkError, LinkErrors, ReferenceProblem};
-pub use options::{BuildId, Input, LinkOptions, Strip};
+pub use options::{BuildId, Input, LinkOptions, PAGE_ALIGNED_SEGMENTS, Strip};
 
 use crate::Object;
 
@@ -36,7 +36,8 @@ pub fn link(inputs: &[Input<'_>], options: &LinkOptions) -> Result<Vec<u8>, Link
     let needs = references::Needs::scan(&program)?;
     let symbols = hash::DynamicSymbols::new(&mut program);
     let tables = tables::Tables::add(&mut outputs, &program, &symbols, &needs);
-    let layout = layout::lay_out(&mut outputs);
+    let is_marked = program.sections.iter().any(|input| *input.section.name == *PAGE_ALIGNED_SEGMENTS.as_bytes());
+    let layout = layout::lay_out(&mut outputs, options.page_aligned_segments || is_marked);
     tables.connect(&mut outputs);
     let boundaries = outputs.iter().filter(|_| has_boundaries).map(|output| output.name).zip(0..).collect();
     emit::Linked { header, program, outputs, needs, symbols, tables, layout, boundaries }.write()

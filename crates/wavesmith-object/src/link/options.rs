@@ -2,6 +2,10 @@
 
 use crate::Object;
 
+/// An input with a section of this name asks for [`LinkOptions::page_aligned_segments`]. Source that was recovered
+/// from the output of an old linker has one, to keep its addresses.
+pub const PAGE_ALIGNED_SEGMENTS: &str = ".note.wavesmith.page-aligned";
+
 /// An object to link. Every index in it must be in range, as it is after [`Object::parse`].
 #[derive(Clone, Copy, Debug)]
 pub struct Input<'a> {
@@ -24,6 +28,8 @@ pub struct LinkOptions {
     pub gc_sections: bool,
     /// Bind references to this object's own definitions, even where the loader could replace them.
     pub symbolic: bool,
+    /// Start each loaded segment at the start of a page.
+    pub page_aligned_segments: bool,
     /// What to leave out of the parts that are not loaded.
     pub strip: Strip,
     /// Add a note that identifies the output.

@@ -98,6 +98,15 @@ fn an_input_keeps_its_build_id_only_when_it_is_linked_alone() {
 }
 
 #[test]
+fn a_marker_section_asks_for_page_aligned_segments() {
+    let sections =
+        vec![sample::section(".text", sample::CODE, &[1]), sample::section(PAGE_ALIGNED_SEGMENTS, SHF_EXCLUDE, &[])];
+    let linked = Object { header: sample::header("gfx900"), sections, ..Object::default() }.link().unwrap();
+    let sections = loaded_sections(&Image::parse(&linked).unwrap());
+    assert_eq!(sections.iter().find(|(name, ..)| **name == *b".text").unwrap().1, 0x1000);
+}
+
+#[test]
 #[ignore = "needs LLVM 22"]
 fn random_programs_map_as_with_lld() {
     let folder = tempfile::tempdir().unwrap();

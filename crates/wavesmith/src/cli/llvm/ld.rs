@@ -118,6 +118,7 @@ impl Command {
         } else if let Some(keyword) = flags.text(&["z"])? {
             match keyword.as_str() {
                 "defs" | "undefs" => self.options.no_undefined = keyword == "defs",
+                "separate-loadable-segments" => self.options.page_aligned_segments = true,
                 "muldefs" => self.options.allow_multiple_definitions = true,
                 other => ensure!(NO_EFFECT_KEYWORDS.contains(&other), "-z {other} is not supported"),
             }

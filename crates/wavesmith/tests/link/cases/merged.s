@@ -1,4 +1,5 @@
 // ld: -shared a.o b.o
+// ld: -shared -z separate-loadable-segments a.o b.o
 // ld: -shared --gc-sections a.o b.o
 // ld: -shared --gc-sections b.o a.o
 // --- a
