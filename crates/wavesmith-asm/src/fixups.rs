@@ -95,6 +95,10 @@ impl Assembler<'_> {
         } else if let Some(target) = self.local_offset(&value, section).filter(|_| is_relative) {
             target.wrapping_sub(offset as i64)
         } else {
+            if let (true, FieldKind::Instruction(fixup)) = (field.is_branch(), &field.kind) {
+                // Until it is linked, the branch leads to itself, as in LLVM.
+                fixup.apply(0, self.sections.bytes_at(field.position))?;
+            }
             return self.relocation(field, offset, value, is_relative).map(Some);
         };
         let bytes = self.sections.bytes_at(field.position.advanced(field.skip()));
@@ -202,7 +206,9 @@ impl Assembler<'_> {
             return Err(error(format!("a relocation cannot subtract `{}`", show(self.symbols.name(minus)))));
         }
         let (symbol, addend) = match Self::named_symbol(value) {
-            Some((named, addend)) if self.symbols.find(self.symbols.name(named)) == Some(named) => (Some(named), addend),
+            Some((named, addend)) if self.symbols.find(self.symbols.name(named)) == Some(named) => {
+                (Some(named), addend)
+            }
             _ => self.relocation_target(value, kind)?,
         };
         Ok(PendingRelocation { section, offset: offset as u64, kind, symbol, addend })

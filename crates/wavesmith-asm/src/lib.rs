@@ -15,6 +15,7 @@ mod interface;
 mod layout;
 mod limits;
 mod macros;
+mod names;
 mod output;
 mod report;
 mod section;

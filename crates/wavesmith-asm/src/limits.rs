@@ -15,6 +15,7 @@ pub struct Limit {
 pub const NESTING: Limit = Limit { most: 256, what: "nested macro calls, repetitions and includes" };
 pub const EXPRESSION_DEPTH: Limit = Limit { most: 256, what: "nested parentheses and unary operators" };
 pub const PARAMETERS: Limit = Limit { most: 1024, what: "parameters of one macro" };
+pub const SUBSTITUTIONS: Limit = Limit { most: 1 << 22, what: "backslashes in one body" };
 pub const EXPANSION: Limit = Limit { most: 1 << 30, what: "bytes of text from macros, repetitions and includes" };
 pub const SOURCE_SIZE: Limit = Limit { most: 1 << 31, what: "bytes of source files" };
 pub const DATA_SIZE: Limit = Limit { most: 1 << 29, what: "bytes of section data" };
@@ -47,6 +48,7 @@ impl Assembler<'_> {
     }
 
     /// Accounts for text that is about to be assembled once more.
+    #[inline]
     pub fn spend(&mut self, bytes: u64, span: &Span) -> Result {
         self.expanded_bytes = self.expanded_bytes.saturating_add(bytes);
         self.enforce(&EXPANSION, self.expanded_bytes, span)?;

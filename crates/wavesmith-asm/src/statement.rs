@@ -18,6 +18,7 @@ impl Assembler<'_> {
         let mut cursor = Cursor::new(text, start);
         let outer_conditions = std::mem::replace(&mut self.outer_conditions, self.conditions.len());
         while cursor.position() < text.len() && self.flow == Flow::Continue {
+            cursor.skip_indentation();
             let line = cursor;
             if let Err(error) = self.line(&mut cursor) {
                 self.recover(error, line, &mut cursor);

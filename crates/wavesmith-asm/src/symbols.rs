@@ -1,17 +1,15 @@
 //! The symbol table, and the ways a symbol gets its value.
 
-use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 use wavesmith_isa::{Error, Span, Value, predefined_constant};
 use wavesmith_object::SymbolPlace;
 use wavesmith_object::abi::{STT_NOTYPE, STV_DEFAULT};
 
 use crate::assembler::Assembler;
 use crate::expression::Node;
+use crate::names::NameTable;
 use crate::section::Position;
 use crate::syntax::show;
 use crate::{Location, Result};
@@ -65,8 +63,7 @@ struct NumberedLabels {
 pub struct Symbols {
     symbols: Vec<Symbol>,
     names: Vec<u8>,
-    by_name: HashTable<SymbolId>,
-    hasher: RandomState,
+    by_name: NameTable<SymbolId>,
     numbered: HashMap<i64, NumberedLabels>,
 }
 
@@ -84,25 +81,25 @@ impl Symbols {
         self[id].name_in(&self.names)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
-        self.by_name.find(self.hasher.hash_one(name), |&id| self.name(id) == name).copied()
+        self.by_name.find(name, |id| self.name(id))
     }
 
     /// The symbol of this name, made if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, name: &[u8]) -> SymbolId {
         self.find(name).unwrap_or_else(|| self.insert(name))
     }
 
+    #[inline(never)]
     fn insert(&mut self, name: &[u8]) -> SymbolId {
         let id = self.unnamed(name);
         match predefined_constant(name) {
             Some(value) => self[id].set(Value::Constant(value)),
             None => self[id].listed = !is_temporary(name),
         }
-        let Symbols { symbols, names, by_name, hasher, .. } = self;
-        by_name.insert_unique(hasher.hash_one(name), id, |id| hasher.hash_one(symbols[id.index()].name_in(names)));
+        self.by_name.insert(id, |id| self.symbols[id.index()].name_in(&self.names));
         id
     }
 

@@ -38,8 +38,10 @@ pub trait Syntax<'a> {
     fn rest_of_statement(&mut self) -> &'a [u8];
     /// Moves to the start of the next line. A `/* */` comment may carry this one on.
     fn next_line(&mut self);
-    /// Moves to the next line that starts with a dot, takes that name, and gives it. `None` at the end of the text.
-    fn next_directive(&mut self) -> Option<&'a [u8]>;
+    /// Takes the next name that starts a later line and may open or close a block: `.e…`, `.i…`, `.m…` or `.r…`.
+    fn next_block_word(&mut self) -> Option<&'a [u8]>;
+    /// Skips spaces eight at a time.
+    fn skip_indentation(&mut self);
     /// Takes the lines after this one, and the directive `end` that follows them. Gives the span of those lines.
     fn raw_lines(&mut self, opener: &Span, end: &str) -> Result<Span>;
 }
@@ -158,14 +160,39 @@ impl<'a> Syntax<'a> for Cursor<'a> {
         self.advance(length + 1);
     }
 
-    #[inline]
-    fn next_directive(&mut self) -> Option<&'a [u8]> {
+    fn next_block_word(&mut self) -> Option<&'a [u8]> {
         loop {
             self.next_line();
+            let rest = self.rest();
+            let starts_line = |at: usize| {
+                matches!(rest[..at].iter().rfind(|&&byte| byte != b' ' && byte != b'\t'), None | Some(b'\n'))
+            };
+            let found = memchr::memchr2_iter(b'.', b'*', rest).find(|&at| match rest[at..] {
+                [b'.', letter, ..] => matches!(letter | 0x20, b'e' | b'i' | b'm' | b'r') && starts_line(at),
+                [b'*', ..] => rest[..at].ends_with(b"/"),
+                _ => false,
+            });
+            // A line where a comment may open is read from its start, as that may be in a string or another comment.
+            self.advance(match found {
+                Some(at) if rest[at] == b'*' => memchr::memrchr(b'\n', &rest[..at]).map_or(0, |before| before + 1),
+                _ => found.unwrap_or(rest.len()),
+            });
+            found?;
             if self.skip_space() == b'.' {
-                return Some(self.name());
+                return Some(self.word());
             }
-            self.rest().first()?;
+        }
+    }
+
+    #[inline]
+    fn skip_indentation(&mut self) {
+        const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
+        while let Some(&block) = self.rest().first_chunk() {
+            let count = (u64::from_le_bytes(block) ^ SPACES).trailing_zeros() as usize / 8;
+            self.advance(count);
+            if count < 8 {
+                break;
+            }
         }
     }
 

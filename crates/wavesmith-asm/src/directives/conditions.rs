@@ -29,7 +29,8 @@ impl Part {
         let is = |known: &[u8]| name.eq_ignore_ascii_case(known);
         match name.get(1)?.to_ascii_lowercase() {
             b'i' if name.get(2)?.eq_ignore_ascii_case(&b'f') => {
-                (name.len() == 3 || super::steering(&name.to_ascii_lowercase()).is_some()).then_some(Part::If)
+                let is_known = |name: &[u8]| super::steering(name).is_some();
+                (name.len() == 3 || is_known(name) || is_known(&name.to_ascii_lowercase())).then_some(Part::If)
             }
             b'e' if is(b".endif") => Some(Part::EndIf),
             b'e' if is(b".else") => Some(Part::Else),
@@ -43,7 +44,7 @@ impl Part {
 fn skip_branch(cursor: &mut Cursor<'_>) -> Option<(Part, Span)> {
     let mut depth = 0usize;
     loop {
-        let name = cursor.next_directive()?;
+        let name = cursor.next_block_word()?;
         match Part::of(name) {
             Some(Part::If) => depth += 1,
             Some(part) if depth == 0 => return Some((part, cursor.position() - name.len()..cursor.position())),

@@ -178,7 +178,8 @@ impl Assembler<'_> {
     #[cold]
     fn respelt_directive(&mut self, name: &[u8], span: &Span, cursor: &mut Cursor<'_>) -> Result {
         self.built_in(&name.to_ascii_lowercase(), span, cursor).unwrap_or_else(|| {
-            let known = STEERING.iter().chain(BUILDING).copied().chain(amdgpu::directive_names()).chain(self.macros.names());
+            let known =
+                STEERING.iter().chain(BUILDING).copied().chain(amdgpu::directive_names()).chain(self.macros.names());
             Err(suggest(Error::new(span.clone(), format!("unknown directive `{}`", show(name))), nearest(name, known)))
         })
     }

@@ -71,7 +71,7 @@ impl Expressions {
     }
 
     /// Applies an operator. A fault such as a division by zero is kept until the value is needed.
-    #[inline]
+    #[inline(always)]
     pub fn binary(&mut self, operator: Binary, left: Value, right: Value) -> Value {
         if let (Value::Constant(left), Value::Constant(right)) = (left, right)
             && let Some(result) = operator.apply(left, right)

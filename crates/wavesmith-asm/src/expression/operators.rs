@@ -44,13 +44,22 @@ pub enum Binary {
     ShiftRight,
 }
 
-impl Binary {
-    /// The operator that comes next, with its length and its precedence. Higher ones bind more tightly.
-    #[inline]
+/// A binary operator as it is written.
+#[derive(Clone, Copy)]
+pub struct Operator {
+    pub binary: Binary,
+    pub length: u8,
+    /// Higher ones bind more tightly.
+    pub precedence: u8,
+}
+
+impl Operator {
+    /// The one that comes next.
+    #[inline(always)]
     #[rustfmt::skip]
-    pub fn peek(cursor: &mut Cursor<'_>) -> Option<(Binary, usize, u8)> {
+    pub fn peek(cursor: &mut Cursor<'_>) -> Option<Operator> {
         use Binary::*;
-        Some(match (cursor.skip_space(), cursor.peek_at(1)) {
+        let (binary, length, precedence) = match (cursor.skip_space(), cursor.peek_at(1)) {
             (b'/', b'/' | b'*')         => return None,
             (b'|', b'|')                => (Either,         2, 1),
             (b'&', b'&')                => (Both,           2, 2),
@@ -72,11 +81,14 @@ impl Binary {
             (b'/', _)                   => (Divide,         1, 6),
             (b'%', _)                   => (Remainder,      1, 6),
             _ => return None,
-        })
+        };
+        Some(Operator { binary, length, precedence })
     }
+}
 
+impl Binary {
     /// `None` where [`Binary::fault`] says why there is no result.
-    #[inline]
+    #[inline(always)]
     pub fn apply(self, left: i64, right: i64) -> Option<i64> {
         let truth = |holds: bool| -i64::from(holds);
         let count = || u32::try_from(right).ok();

@@ -2,6 +2,7 @@
 
 use wavesmith_isa::{Cursor, Error, Extent, Number, Span, Value, continues_name, starts_name};
 
+use super::operators::Operator;
 use super::{Binary, Node, Specifier, Unary, Unresolved};
 use crate::Result;
 use crate::amdgpu::Function;
@@ -26,7 +27,7 @@ impl wavesmith_isa::Expressions for Assembler<'_> {
         let start = cursor.start();
         let mut parser = Parser { assembler: self, cursor, depth: 0, is_float: false };
         let value = match extent {
-            Extent::Whole => parser.expression(0),
+            Extent::Whole => parser.expression(),
             Extent::Term => parser.term(),
         }?;
         if let Value::Deferred(_) = value {
@@ -40,7 +41,7 @@ impl Assembler<'_> {
     /// Takes an expression, whose value may come later.
     #[inline]
     pub fn expression(&mut self, cursor: &mut Cursor<'_>) -> Result<Value> {
-        Parser { assembler: self, cursor, depth: 0, is_float: false }.expression(0)
+        Parser { assembler: self, cursor, depth: 0, is_float: false }.expression()
     }
 
     /// Takes an expression, and gives its span too.
@@ -72,7 +73,7 @@ impl Assembler<'_> {
     }
 
     /// The value that a symbol has here, as if source had named it.
-    #[inline]
+    #[inline(always)]
     pub fn reference(&mut self, id: SymbolId) -> Value {
         match self.symbols[id].definition {
             Definition::Variable(value @ Value::Constant(_)) => value,
@@ -83,6 +84,7 @@ impl Assembler<'_> {
 
     /// Makes a constant of a value that has become known. As in LLVM, a distance between labels stays deferred, so
     /// that an instruction's size does not depend on it.
+    #[inline(never)]
     fn fold(&mut self, value: Value) -> Value {
         match self.resolve(value) {
             Ok(resolved) if !resolved.uses_labels && resolved.specifier.is_none() && resolved.is_absolute() => {
@@ -102,29 +104,30 @@ impl Assembler<'_> {
 }
 
 impl Parser<'_, '_, '_> {
-    /// Takes terms, and the operators between them that bind more tightly than `floor`.
-    #[inline]
-    fn expression(&mut self, floor: u8) -> Result<Value> {
+    #[inline(always)]
+    fn expression(&mut self) -> Result<Value> {
         let first = self.term()?;
-        match Binary::peek(self.cursor) {
-            Some((_, _, precedence)) if precedence > floor => self.operations(first, floor),
-            _ => Ok(first),
+        match Operator::peek(self.cursor) {
+            None => Ok(first),
+            mut next => self.operations(first, &mut next, 0),
         }
     }
 
-    fn operations(&mut self, mut left: Value, floor: u8) -> Result<Value> {
-        while let Some((operator, length, precedence)) = Binary::peek(self.cursor)
-            && precedence > floor
-        {
+    /// Applies to `left` each operator from `next` on that binds more tightly than `floor`.
+    fn operations(&mut self, mut left: Value, next: &mut Option<Operator>, floor: u8) -> Result<Value> {
+        while let Some(Operator { binary, length, precedence }) = next.filter(|next| next.precedence > floor) {
             let (at, left_is_float) = (self.cursor.position(), std::mem::take(&mut self.is_float));
-            self.cursor.advance(length);
-            let right = self.expression(precedence)?;
-            if (std::mem::take(&mut self.is_float) | left_is_float)
-                && !matches!(operator, Binary::Equal | Binary::Unequal)
-            {
-                return Err(float_arithmetic(at..at + length));
+            self.cursor.advance(length.into());
+            let mut right = self.term()?;
+            *next = Operator::peek(self.cursor);
+            if next.is_some_and(|next| next.precedence > precedence) {
+                right = self.operations(right, next, precedence)?;
             }
-            left = self.assembler.expressions.binary(operator, left, right);
+            let has_float = std::mem::take(&mut self.is_float) | left_is_float;
+            if has_float && !matches!(binary, Binary::Equal | Binary::Unequal) {
+                return Err(float_arithmetic(at..at + usize::from(length)));
+            }
+            left = self.assembler.expressions.binary(binary, left, right);
         }
         Ok(left)
     }
@@ -177,7 +180,7 @@ impl Parser<'_, '_, '_> {
     }
 
     fn enclosed(&mut self, closer: u8) -> Result<Value> {
-        let value = self.expression(0)?;
+        let value = self.expression()?;
         self.cursor.expect(closer)?;
         Ok(value)
     }
@@ -229,7 +232,7 @@ impl Parser<'_, '_, '_> {
         Ok(Value::Constant(value.into()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn named(&mut self, name: &[u8]) -> Result<Value> {
         if self.cursor.skip_space() == b'('
             && let Some(function) = Function::named(name)
@@ -243,9 +246,9 @@ impl Parser<'_, '_, '_> {
     #[inline(never)]
     fn call(&mut self, function: Function, name: &[u8]) -> Result<Value> {
         let start = self.cursor.position() - 1;
-        let mut arguments = vec![self.expression(0)?];
+        let mut arguments = vec![self.expression()?];
         while self.cursor.eat(b',') {
-            arguments.push(self.expression(0)?);
+            arguments.push(self.expression()?);
         }
         self.cursor.expect(b')')?;
         if let Some(count) = function.argument_count().filter(|&count| count != arguments.len()) {

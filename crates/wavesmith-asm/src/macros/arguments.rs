@@ -1,8 +1,9 @@
 //! Parameters, and cutting a call into arguments as GNU as does: at commas, and at blanks that touch no operator.
 
-use wavesmith_isa::{Cursor, Error, Span, continues_name};
+use wavesmith_isa::{Cursor, Error, Span, Text, continues_name};
 
 use super::Macro;
+use super::template::{BLOCK, append};
 use crate::Result;
 use crate::assembler::Assembler;
 use crate::limits::PARAMETERS;
@@ -18,7 +19,7 @@ pub struct Parameter {
 
 #[derive(Default)]
 pub struct Arguments {
-    text: Vec<u8>,
+    text: Text,
     /// `None` where nothing was written, not even `""`.
     spans: Vec<Option<Span>>,
 }
@@ -30,7 +31,12 @@ impl Arguments {
 
     #[inline]
     pub fn get(&self, index: usize) -> &[u8] {
-        self.spans[index].clone().map_or(&[], |span| &self.text[span])
+        self.spans[index].clone().map_or(&[], |span| &self.text.as_bytes()[span])
+    }
+
+    #[inline]
+    pub fn append_to(&self, text: &mut Text, index: usize) {
+        append(text, self.text.as_bytes(), self.spans[index].clone().unwrap_or_default());
     }
 
     pub fn set_only(&mut self, value: &[u8]) {
@@ -45,7 +51,7 @@ impl Arguments {
     }
 
     fn store(&mut self, value: &[u8]) -> Option<Span> {
-        self.text.extend_from_slice(value);
+        self.text.push_bytes(value);
         (!value.is_empty()).then(|| self.text.len() - value.len()..self.text.len())
     }
 }
@@ -72,11 +78,11 @@ impl Assembler<'_> {
             if is_qualified && !is_required && !takes_rest {
                 return Err(cursor.expected("`req` or `vararg`"));
             }
-            let mut default = Vec::new();
+            let mut default = Text::new();
             if cursor.eat(b'=') {
                 plain_argument(cursor, &mut default, takes_rest)?;
             }
-            parameters.push(Parameter { name, default, is_required, takes_rest });
+            parameters.push(Parameter { name, default: default.as_bytes().to_vec(), is_required, takes_rest });
             cursor.eat(b',');
         }
         Ok(parameters)
@@ -123,6 +129,8 @@ impl Assembler<'_> {
                 arguments.spans[index] = arguments.store(&parameter.default);
             }
         }
+        // With text after it, the last argument can be copied as a block too.
+        arguments.text.push_block(&[0; BLOCK], BLOCK);
         Ok(())
     }
 
@@ -142,7 +150,7 @@ impl Assembler<'_> {
         let (start, text) = (cursor.start(), &mut arguments.text);
         let stored = text.len();
         if self.macros.alternate && cursor.eat(b'%') {
-            text.extend_from_slice(itoa::Buffer::new().format(self.constant(cursor)?).as_bytes());
+            text.push_decimal(self.constant(cursor)?);
         } else if !(self.macros.alternate && bracketed_argument(cursor, text)) {
             plain_argument(cursor, text, false)?;
         }
@@ -183,7 +191,7 @@ fn keyword<'a>(cursor: &mut Cursor<'a>) -> Option<&'a [u8]> {
 }
 
 /// Takes `.altmacro`'s `<text>` if it comes next. In it, `!` quotes the next character.
-fn bracketed_argument(cursor: &mut Cursor<'_>, text: &mut Vec<u8>) -> bool {
+fn bracketed_argument(cursor: &mut Cursor<'_>, text: &mut Text) -> bool {
     let (mut ahead, stored) = (*cursor, text.len());
     if !ahead.eat(b'<') {
         return false;
@@ -201,47 +209,53 @@ fn bracketed_argument(cursor: &mut Cursor<'_>, text: &mut Vec<u8>) -> bool {
     true
 }
 
-/// Whether the byte at the cursor joins what stands on its two sides, over blanks too.
-fn at_operator(cursor: &Cursor<'_>) -> bool {
-    match cursor.peek() {
+/// Whether the byte at `at` joins what stands on its two sides, over blanks too.
+fn is_operator(text: &[u8], at: usize) -> bool {
+    let in_name = |at: usize| text.get(at).is_some_and(|&byte| continues_name(byte));
+    match text[at] {
         b'+' | b'-' | b'*' | b'/' | b'~' | b'=' | b'|' | b'^' | b'&' | b'!' | b'<' | b'>' => true,
-        b'.' => !continues_name(cursor.peek_at(1)),
+        b'.' => !in_name(at.wrapping_sub(1)) && !in_name(at + 1),
         _ => false,
     }
 }
 
-fn plain_argument(cursor: &mut Cursor<'_>, text: &mut Vec<u8>, keeps_quotes: bool) -> Result {
-    let start = cursor.start();
-    let (mut depth, mut after_operator) = (0usize, false);
-    loop {
-        let blanks = cursor.position();
-        if cursor.at_statement_end() || depth == 0 && cursor.peek() == b',' {
-            break;
-        }
-        let (from, is_operator) = (cursor.position(), at_operator(cursor));
-        if from > blanks && depth > 0 {
-            text.extend(cursor.text()[blanks..from].iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
-        } else if from > blanks && !is_operator && !after_operator {
-            break;
-        }
-        after_operator = is_operator;
+/// Whether a byte may end an argument, or change how the rest of it reads.
+#[inline]
+fn is_delimiter(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\n' | b',' | b';' | b'/' | b'(' | b')' | b'"' | b'\'')
+}
+
+/// Appends an argument, without the blanks around its operators.
+fn plain_argument(cursor: &mut Cursor<'_>, text: &mut Text, keeps_quotes: bool) -> Result {
+    let (source, start) = (cursor.text(), cursor.start());
+    let (mut depth, mut uncopied) = (0usize, start);
+    let end = loop {
+        cursor.advance(cursor.rest().iter().take_while(|&&byte| !is_delimiter(byte)).count());
+        let at = cursor.position();
         match cursor.peek() {
-            byte if continues_name(byte) => drop(cursor.word()),
-            b'"' => {
-                let inside = cursor.quoted()?;
-                if !keeps_quotes {
-                    text.extend_from_slice(inside);
-                    continue;
-                }
-            }
-            b'\'' if cursor.peek_at(1) != b'\n' && cursor.peek_at(2) == b'\'' => cursor.advance(3),
-            b'/' if cursor.peek_at(1) == b'*' => return Err(cursor.expected("an argument")),
-            byte => {
+            b',' if depth == 0 => break at,
+            byte @ (b'(' | b')' | b',') => {
                 depth = (depth + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
                 cursor.advance(1);
             }
+            b'\'' => cursor.advance(if cursor.peek_at(1) != b'\n' && cursor.peek_at(2) == b'\'' { 3 } else { 1 }),
+            b'"' if keeps_quotes => drop(cursor.quoted()?),
+            b'"' => {
+                append(text, source, uncopied..at);
+                text.push_bytes(cursor.quoted()?);
+                uncopied = cursor.position();
+            }
+            _ if cursor.at_statement_end() => break at,
+            _ if cursor.rest().starts_with(b"/*") => return Err(cursor.expected("an argument")),
+            _ if cursor.position() == at => cursor.advance(1),
+            _ if depth > 0 => {}
+            _ if is_operator(source, cursor.position()) || is_operator(source, at - 1) => {
+                append(text, source, uncopied..at);
+                uncopied = cursor.position();
+            }
+            _ => break at,
         }
-        text.extend_from_slice(&cursor.text()[from..cursor.position()]);
-    }
+    };
+    append(text, source, uncopied..end);
     if depth > 0 { Err(Error::new(cursor.since(start), "this argument has a `(` that is not closed")) } else { Ok(()) }
 }

@@ -8,10 +8,10 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use wavesmith_isa::{Cursor, Error, Span};
+use wavesmith_isa::{Cursor, Error, Span, Text};
 
 use crate::assembler::{Assembler, Flow};
-use crate::limits::{EXPANSION_OVERHEAD, NESTING};
+use crate::limits::{EXPANSION_OVERHEAD, NESTING, SUBSTITUTIONS};
 use crate::report::{nearest, suggest};
 use crate::source::Reason;
 use crate::syntax::{Syntax, show, unclosed};
@@ -40,7 +40,7 @@ pub struct Macros {
     open: usize,
     /// Memory that is kept for the next expansion.
     arguments: Arguments,
-    buffers: Vec<Vec<u8>>,
+    buffers: Vec<Text>,
 }
 
 #[inline]
@@ -50,7 +50,7 @@ fn filter_bit(name: &[u8]) -> (usize, u64) {
 }
 
 impl Macros {
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, name: &[u8]) -> Option<Rc<Macro>> {
         let (word, bit) = filter_bit(name);
         if self.filter[word] & bit == 0 { None } else { self.by_name.get(name).cloned() }
@@ -76,7 +76,7 @@ impl Block {
         let mut first_line = *cursor;
         first_line.next_line();
         let mut depth = 0usize;
-        while let Some(name) = cursor.next_directive() {
+        while let Some(name) = cursor.next_block_word() {
             let is_among = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
             if is_among(self.openers) {
                 depth += 1;
@@ -104,7 +104,7 @@ impl Assembler<'_> {
             self.report_with_labels(location, error, vec![(earlier.location, "first defined here".into())]);
             return Ok(());
         }
-        let body = Body::new(cursor.text(), body, self.sources.current_marks());
+        let body = self.capture(cursor.text(), body, at)?;
         let (word, bit) = filter_bit(&name);
         self.macros.filter[word] |= bit;
         let name = Box::<[u8]>::from(name);
@@ -162,6 +162,12 @@ impl Assembler<'_> {
         })
     }
 
+    /// Copies a body out of the text that is being read.
+    fn capture(&mut self, text: &[u8], body: Span, at: &Span) -> Result<Body> {
+        SUBSTITUTIONS.check(memchr::memchr_iter(b'\\', &text[body.clone()]).count() as u64, at)?;
+        Ok(Body::new(text, body, self.sources.current_marks()))
+    }
+
     /// Goes one level deeper, to read `size` bytes. The caller lowers the depth again.
     pub fn descend(&mut self, size: usize, at: &Span) -> Result {
         self.enforce(&NESTING, self.depth + 1, at).map_err(|error| error.help("does it call or include itself?"))?;
@@ -193,7 +199,7 @@ impl Assembler<'_> {
         counters: Counters,
         reason: Reason,
         at: &Span,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<Text> {
         self.spend(template.size_with(arguments), at)?;
         let mut text = self.macros.buffers.pop().unwrap_or_default();
         self.sources.enter(reason, at.clone());
@@ -202,8 +208,8 @@ impl Assembler<'_> {
     }
 
     /// Assembles what [`Assembler::instantiate`] made, and ends its frame.
-    fn read_instance(&mut self, mut text: Vec<u8>) {
-        self.statements(&text, 0);
+    fn read_instance(&mut self, mut text: Text) {
+        self.statements(text.as_bytes(), 0);
         self.sources.leave();
         text.clear();
         self.macros.buffers.push(text);

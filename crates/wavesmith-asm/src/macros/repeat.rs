@@ -6,7 +6,7 @@ use wavesmith_isa::{Cursor, Span};
 
 use super::Block;
 use super::arguments::Arguments;
-use super::template::{Body, Counters, Template};
+use super::template::{Counters, Template};
 use crate::Result;
 use crate::assembler::{Assembler, Flow};
 use crate::limits::EXPANSION_OVERHEAD;
@@ -65,7 +65,7 @@ impl Assembler<'_> {
         bind: impl Fn(usize, &mut Arguments),
         at: &Span,
     ) -> Result {
-        let body = Body::new(text, body, self.sources.current_marks());
+        let body = self.capture(text, body, at)?;
         let template = Template::new(&body, variable.as_slice(), self.macros.alternate, variable.is_some());
         let (mut arguments, all_macros) = (Arguments::default(), self.macros.calls);
         self.expanding(at, |assembler| {

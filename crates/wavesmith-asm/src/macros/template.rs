@@ -1,6 +1,6 @@
 //! A body, split at the places where something is put in.
 
-use wavesmith_isa::Span;
+use wavesmith_isa::{Span, Text};
 
 use super::arguments::Arguments;
 use crate::limits::EXPANSION_OVERHEAD;
@@ -46,6 +46,10 @@ struct Piece {
 
 pub struct Template {
     pieces: Vec<Piece>,
+    /// How often each parameter is used.
+    uses: Vec<u64>,
+    /// What an expansion counts as, without the arguments.
+    fixed_size: u64,
 }
 
 impl Template {
@@ -57,8 +61,14 @@ impl Template {
             holes.extend(bare_holes(&body.text, parameters));
             holes.sort_by_key(|(span, _)| span.start);
         }
-        let (mut template, mut copied) = (Template { pieces: Vec::with_capacity(2 * holes.len() + 1) }, 0);
+        let (pieces, uses) = (Vec::with_capacity(2 * holes.len() + 1), vec![0; parameters.len()]);
+        // Each hole counts too, as it takes time and marks even if it stays empty.
+        let fixed_size = EXPANSION_OVERHEAD + (body.text.len() + 8 * holes.len()) as u64;
+        let (mut template, mut copied) = (Template { pieces, uses, fixed_size }, 0);
         for (span, content) in holes {
+            if let Content::Argument(index) = content {
+                template.uses[index] += 1;
+            }
             template.push_text(body, copied..span.start);
             let mark = body.marks[covering(&body.marks, span.start)].from(span.start as u32);
             let replaced = if mark.replaced == 0 { span.len() as u32 } else { mark.replaced };
@@ -79,15 +89,11 @@ impl Template {
         }));
     }
 
-    /// What an expansion counts as. Each piece counts too, as it takes time and a mark even if it is empty.
+    /// What an expansion counts as.
+    #[inline]
     pub fn size_with(&self, arguments: &Arguments) -> u64 {
-        const PIECE_OVERHEAD: usize = 4;
-        let size = |piece: &Piece| match &piece.content {
-            Content::Text(span) => span.len(),
-            Content::Argument(index) => arguments.get(*index).len(),
-            _ => 0,
-        };
-        EXPANSION_OVERHEAD + self.pieces.iter().map(|piece| (size(piece) + PIECE_OVERHEAD) as u64).sum::<u64>()
+        let sizes = self.uses.iter().enumerate().map(|(index, uses)| uses * arguments.get(index).len() as u64);
+        self.fixed_size + sizes.sum::<u64>()
     }
 
     pub fn expand(
@@ -95,21 +101,31 @@ impl Template {
         body: &Body,
         arguments: &Arguments,
         counters: Counters,
-        text: &mut Vec<u8>,
+        text: &mut Text,
         marks: &mut Vec<Mark>,
     ) {
-        let mut digits = itoa::Buffer::new();
         marks.extend(self.pieces.iter().map(|piece| {
             let mark = Mark { at: text.len() as u32, ..piece.mark };
-            text.extend_from_slice(match &piece.content {
-                Content::Text(span) => &body.text[span.clone()],
-                Content::Argument(index) => arguments.get(*index),
-                Content::AllMacros => digits.format(counters.all_macros).as_bytes(),
-                Content::ThisBody => digits.format(counters.this_body).as_bytes(),
-                Content::Nothing => &[],
-            });
+            match &piece.content {
+                Content::Text(span) => append(text, &body.text, span.clone()),
+                Content::Argument(index) => arguments.append_to(text, *index),
+                Content::AllMacros => text.push_decimal(counters.all_macros as i64),
+                Content::ThisBody => text.push_decimal(counters.this_body as i64),
+                Content::Nothing => {}
+            }
             mark
         }));
+    }
+}
+
+/// Most pieces are at most this long, and copying a fixed size needs no call.
+pub const BLOCK: usize = 32;
+
+#[inline(always)]
+pub fn append(text: &mut Text, source: &[u8], span: Span) {
+    match source[span.start..].first_chunk::<BLOCK>() {
+        Some(block) if span.len() <= BLOCK => text.push_block(block, span.len()),
+        _ => text.push_bytes(&source[span]),
     }
 }
 

@@ -23,13 +23,24 @@ fn ifdef_is_false_for_another_name_of_an_undefined_symbol() {
 
 #[test]
 fn symbols_get_their_attributes() {
-    let object = object(".long 0\n.globl f\n.protected f\n.type f,@function\nf: .long 0\n.size f, .-f\n.Lx:\nalias = f\n.comm c, 8, 4");
+    let object = object(
+        ".long 0\n.globl f\n.protected f\n.type f,@function\nf: .long 0\n.size f, .-f\n.Lx:\nalias = f\n.comm c, 8, 4",
+    );
     let f = symbol(&object, "f").unwrap();
     assert_eq!((f.binding, f.kind, f.visibility, f.value, f.size), (STB_GLOBAL, STT_FUNC, STV_PROTECTED, 4, 4));
     let alias = symbol(&object, "alias").unwrap();
     assert_eq!((alias.binding, alias.kind, alias.value, alias.size), (STB_LOCAL, STT_FUNC, 4, 4));
     assert_eq!(symbol(&object, "c").map(|c| (c.place, c.value, c.size)), Some((SymbolPlace::Common, 16, 8)));
     assert_eq!(symbol(&object, ".Lx"), None);
+}
+
+#[test]
+fn names_that_share_their_ends_stay_apart() {
+    let around = |middle: &str, length: usize| format!("{0}{middle}{0}", "a".repeat(length));
+    let names: Vec<_> =
+        (1..12).flat_map(|length| ["", "a", "b", "ab", "ba"].map(|middle| around(middle, length))).collect();
+    let definitions: String = names.iter().zip(0..).map(|(name, value)| format!(".equiv {name}, {value}\n")).collect();
+    assert_eq!(words(&format!("{definitions}.long {}", names.join(","))), (0..55).collect::<Vec<_>>());
 }
 
 #[test]

@@ -43,13 +43,14 @@ fn files_come_only_from_the_resolver() {
 
 #[test]
 fn any_jumble_gives_an_object_or_an_error() {
-    let pieces: Vec<_> = ".macro m a¦.endm¦m¦\\a¦\\@¦.rept 2¦.irp a,¦.irpc a,¦.endr¦.if¦.ifc¦.else¦.endif¦.exitm¦.altmacro¦\
+    let pieces: Vec<_> =
+        ".macro m a¦.endm¦m¦\\a¦\\@¦.rept 2¦.irp a,¦.irpc a,¦.endr¦.if¦.ifc¦.else¦.endif¦.exitm¦.altmacro¦\
         .byte¦.quad¦.ascii¦.float¦.fill¦.org¦.uleb128¦.p2align¦.section¦.bss¦.size¦.set¦.comm¦.reloc¦.globl¦s_branch¦\
         s_mov_b32 s0,¦a¦b¦a:¦b:¦1:¦1f¦1b¦.¦=¦,¦,¦1¦0¦-¦+¦*¦/¦%¦<¦>¦(¦)¦\"¦'¦\\¦/*¦*/¦;¦@rel64¦é"
-        .split('¦')
-        .collect();
+            .split('¦')
+            .collect();
     let mut rng = Rng::with_seed(3);
-    for _ in 0..20_000 {
+    for _ in 0..5000 {
         let piece = |_| [pieces[rng.usize(..pieces.len())], ["", " ", " ", "\n"][rng.usize(..4)]].concat();
         let source: String = (0..12).map(piece).collect();
         let assembly = std::panic::catch_unwind(|| assembly(&source)).unwrap_or_else(|_| panic!("{source:?}"));

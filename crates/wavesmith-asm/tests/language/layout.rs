@@ -29,13 +29,22 @@ fn only_gfx10_1_avoids_a_branch_offset_of_0x3f() {
 }
 
 #[test]
+fn a_branch_that_the_linker_resolves_leads_to_itself_until_then() {
+    assert_eq!(words(".globl f\nf: s_nop 0\ns_branch f"), [NOP, 0xbf82_ffff]);
+}
+
+#[test]
 fn branches_reach_their_labels_however_the_padding_falls() {
     const BRANCHES: usize = 12;
     let mut rng = Rng::with_seed(2);
     for _ in 0..200 {
         let targets: Vec<_> = (0..BRANCHES).map(|index| (index + rng.usize(3..6)) % BRANCHES).collect();
         let block = |(index, target)| {
-            format!("l{index}: .long {index}\ns_branch l{target}\n.fill {}, 4, -1\n.p2align {}\n", rng.u8(12..16), rng.u8(2..4))
+            format!(
+                "l{index}: .long {index}\ns_branch l{target}\n.fill {}, 4, -1\n.p2align {}\n",
+                rng.u8(12..16),
+                rng.u8(2..4)
+            )
         };
         let code = words_for("gfx1010", &targets.iter().enumerate().map(block).collect::<String>());
         let branches = code.iter().enumerate().filter(|(_, word)| *word >> 16 == 0xbf82);

@@ -6,7 +6,7 @@ use crate::*;
 fn endless_sources_are_refused_by_name() {
     assert_refused(".macro m\nm\nm\n.endm\nm", "limit of 256 nested macro calls");
     assert_refused(".rept 1000000000\n.endr", "bytes of text");
-    assert_refused(".macro m a\nm \\a\\a\\a\\a\\a\\a\\a\\a\\a\\a\\a\\a\\a\\a\\a\\a\n.endm\nm (x)", "bytes of text");
+    assert_refused(&format!(".macro m a\nm {}\n.endm\nm x", "\\a".repeat(2000)), "bytes of text");
     assert_refused(".fill 1<<40, 4, 1", "bytes of section data");
     assert_refused(".fill n, 4, 1\nn = 1<<40", "bytes of section data");
     assert_refused(".p2align 31", "bytes of alignment");
@@ -24,7 +24,8 @@ fn the_deepest_expression_fits_inside_the_deepest_macro() {
 #[test]
 fn long_chains_need_no_stack() {
     const LENGTH: u32 = 50_000;
-    let chain: String = (0..LENGTH).map(|index| format!("a{} = a{index} + a{index} - a{index} + 1\n", index + 1)).collect();
+    let chain: String =
+        (0..LENGTH).map(|index| format!("a{} = a{index} + a{index} - a{index} + 1\n", index + 1)).collect();
     assert_eq!(words(&format!("{chain}.long a{LENGTH}\na0 = 0")), [LENGTH]);
     assert_eq!(words(&format!(".long x{}\nx = 0", "+1".repeat(LENGTH as usize))), [LENGTH]);
 }

@@ -25,8 +25,14 @@ fn calls_are_cut_into_arguments_as_in_llvm() {
 
 #[test]
 fn counters_and_separators_expand() {
-    assert_eq!(printed(".macro n\n.endm\n.macro .m a\n.print \"\\a\\()x \\@ \\+\"\n.endm\nn\n.m p\n.m q"), "px 1 0\nqx 2 1\n");
-    assert_eq!(bytes(".rept 3\n.byte \\+\n.endr\n.irp v, 7 8\n.irpc d, 12\n.byte \\v\\d\n.endr\n.endr"), [0, 1, 2, 71, 72, 81, 82]);
+    assert_eq!(
+        printed(".macro n\n.endm\n.macro .m a\n.print \"\\a\\()x \\@ \\+\"\n.endm\nn\n.m p\n.m q"),
+        "px 1 0\nqx 2 1\n"
+    );
+    assert_eq!(
+        bytes(".rept 3\n.byte \\+\n.endr\n.irp v, 7 8\n.irpc d, 12\n.byte \\v\\d\n.endr\n.endr"),
+        [0, 1, 2, 71, 72, 81, 82]
+    );
 }
 
 #[test]
@@ -37,12 +43,18 @@ fn exitm_leaves_the_innermost_expansion_and_its_conditions() {
 #[test]
 fn altmacro_replaces_bare_names_except_before_a_parenthesis() {
     assert_eq!(bytes(".altmacro\n.macro m n\n.if n\n.byte n\nm %n-1\n.endif\n.endm\nm 3"), [3, 2, 1]);
-    assert_eq!(printed(".altmacro\n.macro m a\n.print \"a&x \\a a(\\a)\"\n.endm\nm <1 !> 2>"), "1 > 2x 1 > 2 a(1 > 2)\n");
+    assert_eq!(
+        printed(".altmacro\n.macro m a\n.print \"a&x \\a a(\\a)\"\n.endm\nm <1 !> 2>"),
+        "1 > 2x 1 > 2 a(1 > 2)\n"
+    );
 }
 
 #[test]
 fn skipped_text_may_hide_directives_in_comments() {
-    assert_eq!(bytes(".if 0\nx /*\n.endif\n*/\n.ascii \"/*\" ; /*\n.if 1\n.endif\n.elseif 1\n.byte 1\n.else\n.byte 2\n.endif"), [1]);
+    assert_eq!(
+        bytes(".if 0\nx /*\n.endif\n*/\n.ascii \"/*\" ; /*\n.if 1\n.endif\n.elseif 1\n.byte 1\n.else\n.byte 2\n.endif"),
+        [1]
+    );
 }
 
 #[test]
@@ -57,7 +69,8 @@ fn an_error_points_at_the_body_then_at_each_call() {
 #[test]
 fn instructions_can_be_traced_to_their_lines() {
     let source = b".macro m\ns_nop 1 ; inner\n.endm\ns_nop 0\nm ; outer";
-    let assembly = assemble("test.s", source, &Options { record_instructions: true, ..options("gfx900") }, &mut NoFiles);
+    let assembly =
+        assemble("test.s", source, &Options { record_instructions: true, ..options("gfx900") }, &mut NoFiles);
     let site = assembly.instructions[1];
     assert_eq!((site.section, site.offset), (0, 4));
     assert_eq!(assembly.sources.lines(site.location).collect::<Vec<_>>(), [&b"s_nop 1 ; inner"[..], b"m ; outer"]);

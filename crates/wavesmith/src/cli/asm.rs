@@ -4,17 +4,15 @@ mod batch;
 mod includes;
 pub mod report;
 
-use std::borrow::Cow;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use clap::builder::PossibleValuesParser;
+use wavesmith::{Assembler, Format};
 use wavesmith_asm::{CHECKS, Diagnostic, Options, Severity};
 use wavesmith_isa::{Cursor, Number};
-use wavesmith_object::Object;
-use wavesmith_object::abi::SHF_EXECINSTR;
 use wavesmith_target::{Target, WaveSize};
 
 use crate::files;
@@ -41,6 +39,9 @@ pub struct Arguments {
     /// Write only the bytes of the code
     #[arg(long, conflicts_with = "relocatable")]
     raw: bool,
+    /// Look for missing waits and hardware hazards too; a finding is an error
+    #[arg(long)]
+    check: bool,
     /// Describe the source in DWARF, for debuggers
     #[arg(short = 'g')]
     debug: bool,
@@ -72,15 +73,15 @@ pub struct SourceArguments {
     /// Set a symbol before the first line
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_definition)]
     defsym: Vec<(String, i64)>,
-    /// Turn off one check
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = PossibleValuesParser::new(CHECKS))]
+    /// Turn off one check, by the name in its message
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = allowable(), hide_possible_values = true)]
     pub allow: Vec<String>,
     /// How to show errors
     #[arg(long, value_name = "FORMAT", value_enum, default_value_t)]
     pub message_format: MessageFormat,
     /// Stop after this many errors in a file; 0 for no limit
     #[arg(long, value_name = "N", default_value_t = 50)]
-    error_limit: usize,
+    pub error_limit: usize,
 }
 
 impl SourceArguments {
@@ -102,11 +103,12 @@ impl SourceArguments {
 }
 
 impl Arguments {
-    fn extension(&self) -> &'static str {
+    /// The kind of output, and the extension of its name.
+    fn format(&self) -> (Format, &'static str) {
         match (self.relocatable, self.raw) {
-            (true, _) => "o",
-            (_, true) => "bin",
-            _ => "hsaco",
+            (true, _) => (Format::Relocatable, "o"),
+            (_, true) => (Format::Raw, "bin"),
+            _ => (Format::Loadable, "hsaco"),
         }
     }
 }
@@ -118,16 +120,16 @@ pub fn working_directory() -> String {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let options = Options {
-        standalone: !arguments.relocatable,
         describe_source: arguments.debug,
         debug_directory: working_directory(),
         ..arguments.source.options()?
     };
-    let job = Job { arguments: &arguments, options };
+    let assembler = Assembler::with_options(options).format(arguments.format().0).check(arguments.check);
+    let job = Job { arguments: &arguments, assembler };
     match (&arguments.inputs[..], &arguments.out_dir) {
         (_, Some(folder)) => batch::run(&job, folder),
         ([input], None) => {
-            let output = arguments.output.clone().map_or_else(|| output_name(input, arguments.extension()), Ok)?;
+            let output = arguments.output.clone().map_or_else(|| output_name(input, arguments.format().1), Ok)?;
             Ok(arguments.source.message_format.show(&job.assemble(input, &output)))
         }
         _ => bail!("several sources need --out-dir; to join them, assemble each with -c and link with `wavesmith ld`"),
@@ -137,7 +139,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 /// What is the same for each source.
 struct Job<'a> {
     arguments: &'a Arguments,
-    options: Options,
+    assembler: Assembler,
 }
 
 impl Job<'_> {
@@ -151,30 +153,38 @@ impl Job<'_> {
     }
 
     fn write_output(&self, input: &Path, output: &Path, diagnostics: &mut Vec<Diagnostic>) -> anyhow::Result<()> {
-        let Arguments { relocatable, raw, dependencies, dependency_file, source, .. } = self.arguments;
+        let Arguments { dependencies, dependency_file, source, .. } = self.arguments;
         let (name, text) = (input_name(input), files::read(input)?);
         if text.starts_with(b"\x7fELF") {
             bail!("{name} is an object, not source; `wavesmith disasm` turns it into source");
         }
-        let assembly = wavesmith_asm::assemble(&name, &text, &self.options, &mut source.search_path());
-        *diagnostics = assembly.diagnostics;
-        report::printed(&assembly.printed, output)?;
-        let Some(object) = assembly.object else { return Ok(()) };
-        let bytes = match (relocatable, raw) {
-            (true, _) => object.to_elf().into(),
-            (_, true) => raw_code(&object).with_context(|| format!("{name} cannot be written as raw bytes"))?,
-            _ => object.link().with_context(|| format!("cannot link {name}"))?.into(),
+        let outcome = self.assembler.assemble_with(&name, &text, &mut source.search_path());
+        let assembled = match outcome {
+            Ok(assembled) => assembled,
+            Err(error) => {
+                *diagnostics = error.diagnostics().to_vec();
+                return report::printed(error.printed(), output);
+            }
         };
-        refuse_overwriting(output, assembly.files_read.iter().map(Path::new).chain([input]))?;
-        files::write(output, &bytes)?;
+        *diagnostics = assembled.warnings;
+        report::printed(&assembled.printed, output)?;
+        if let Some(report) = assembled.report {
+            diagnostics.extend(report.diagnostics().cloned());
+            if !report.findings.is_empty() {
+                return Ok(());
+            }
+        }
+        refuse_overwriting(output, assembled.files_read.iter().map(Path::new).chain([input]))?;
+        files::write(output, &assembled.bytes)?;
         match dependency_file.clone().or(dependencies.as_ref().map(|_| output.with_extension("d"))) {
-            Some(path) => files::write(&path, dependency_rule(output, input, &assembly.files_read).as_bytes()),
+            Some(path) => files::write(&path, dependency_rule(output, input, &assembled.files_read).as_bytes()),
             None => Ok(()),
         }
     }
 }
 
-fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
+/// Fails if writing `output` would destroy one of the inputs.
+pub fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
     if let Ok(output) = output.canonicalize()
         && output.is_file()
         && let Some(input) = inputs.find(|input| input.canonicalize().is_ok_and(|input| input == output))
@@ -182,20 +192,6 @@ fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Pa
         bail!("the output would replace the source {}; choose another name with -o", input.display());
     }
     Ok(())
-}
-
-/// The one section of code, which must need nothing from a linker.
-fn raw_code<'a>(object: &'a Object<'_>) -> anyhow::Result<Cow<'a, [u8]>> {
-    let mut code =
-        object.sections.iter().filter(|section| section.flags & SHF_EXECINSTR != 0 && section.data.size() > 0);
-    let Some(section) = code.next() else { return Ok(Cow::Borrowed(&[])) };
-    if let Some(second) = code.next() {
-        bail!("both {} and {} hold code", section.name.escape_ascii(), second.name.escape_ascii());
-    }
-    if let Some(relocation) = section.relocations.first() {
-        bail!("the code at offset {:#x} needs an address that only linking gives", relocation.offset);
-    }
-    Ok(section.data.bytes().into())
 }
 
 fn output_name(input: &Path, extension: &str) -> anyhow::Result<PathBuf> {
@@ -219,6 +215,10 @@ pub fn parse_definition(definition: &str) -> anyhow::Result<(String, i64)> {
         }
     }
     bail!("expected a name, `=` and an integer, such as `size=0x40`, and found `{definition}`")
+}
+
+fn allowable() -> PossibleValuesParser {
+    PossibleValuesParser::new(CHECKS.iter().copied().chain(wavesmith_check::rule_names()))
 }
 
 fn parse_wave_size(lanes: &str) -> anyhow::Result<WaveSize> {

@@ -17,7 +17,7 @@ use super::{Job, output_name};
 /// Assembles each input into `folder`. One that fails does not stop the others.
 pub fn run(job: &Job<'_>, folder: &Path) -> anyhow::Result<ExitCode> {
     let (inputs, format) = (&job.arguments.inputs, job.arguments.source.message_format);
-    let outputs = outputs(inputs, folder, job.arguments.extension())?;
+    let outputs = outputs(inputs, folder, job.arguments.format().1)?;
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let progress = ProgressBar::new(inputs.len() as u64)
         .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left")?);

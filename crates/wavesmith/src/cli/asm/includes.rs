@@ -5,6 +5,9 @@ use std::{fs, io};
 
 use wavesmith_asm::{File, Resolver};
 
+/// The assembler would refuse more, so a larger file is not even read.
+const LARGEST_FILE: u64 = 1 << 30;
+
 /// Looks in the working directory, then in each of `directories` as LLVM does, and last beside the including file.
 #[derive(Clone, Default)]
 pub struct SearchPath {
@@ -19,6 +22,12 @@ impl Resolver for SearchPath {
         let path = folders.map(|folder| folder.join(name)).find(|path| path.is_file()).ok_or_else(|| {
             io::Error::new(io::ErrorKind::NotFound, "no such file here, beside this source, or in a folder given by -I")
         })?;
+        if path.metadata()?.len() > LARGEST_FILE {
+            return Err(io::Error::new(
+                io::ErrorKind::FileTooLarge,
+                "it passes the limit of 1 GiB for an included file",
+            ));
+        }
         Ok(File { contents: fs::read(&path)?, name: path.display().to_string() })
     }
 }

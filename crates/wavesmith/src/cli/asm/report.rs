@@ -106,7 +106,7 @@ fn trace(calls: &[Call]) -> Vec<Group<'_>> {
     groups
 }
 
-fn as_json(diagnostic: &Diagnostic) -> Value {
+pub fn as_json(diagnostic: &Diagnostic) -> Value {
     let place = |place: &Place| {
         let end_column = place.column + place.text[place.span.clone()].chars().count();
         json!({"file": place.file, "line": place.line, "column": place.column, "end_column": end_column, "text": place.text})
