@@ -65,7 +65,7 @@ impl fmt::Display for Fault {
 impl std::error::Error for Fault {}
 
 /// The one of `names` that `written` is most likely a misspelling of.
-pub fn nearest<'a>(written: &[u8], names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(written: &[u8], names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const MOST_EDITS: usize = 3;
     let written = String::from_utf8_lossy(written).to_lowercase();
     let similar = names.into_iter().filter(|name| name.len().abs_diff(written.len()) <= MOST_EDITS);

@@ -15,5 +15,5 @@ mod resources;
 pub mod rules;
 
 pub use bits::RawBits;
-pub use fault::{Fault, Subject, nearest};
+pub use fault::{Fault, Subject};
 pub use resources::{Demand, Limit, Occupancy, Resources, SpecialSgprs, waves_by_sgprs, waves_by_vgprs};

@@ -26,9 +26,11 @@ pub struct Grammar<F> {
     pub end: &'static str,
     /// The bytes in its structure.
     pub size: usize,
-    /// Takes what lies between a field's name and its value. `None` for a line to ignore.
-    pub field: fn(&[Entry<F>], &[u8], Span, &mut Cursor<'_>) -> Result<Option<F>>,
+    pub field: FieldParser<F>,
 }
+
+/// Given the entries so far, looks up a name and takes what lies between it and its value. `None` ignores the line.
+type FieldParser<F> = fn(&[Entry<F>], &[u8], Span, &mut Cursor<'_>) -> Result<Option<F>>;
 
 impl<F: Copy> Grammar<F> {
     /// Takes a block up to its end. `None` if any of its lines had an error, which has then been reported.

@@ -1,4 +1,4 @@
-//! The symbols that the assembler defines: constants, the processor's version, and counts of registers.
+//! The symbols that the assembler defines: its own version, the processor's, and counts of registers.
 
 use wavesmith_isa::{RegisterUsage, Value};
 use wavesmith_kernel::Resources;
@@ -7,17 +7,6 @@ use wavesmith_target::Target;
 
 use crate::assembler::Assembler;
 use crate::symbols::{Definition, SymbolId};
-
-const CONSTANTS: [(&str, i64); 8] = [
-    (".wavesmith.version", 1),
-    ("UC_VERSION_GFX7", 0),
-    ("UC_VERSION_GFX10", 4),
-    ("UC_VERSION_GFX11", 6),
-    ("UC_VERSION_GFX12", 9),
-    ("UC_VERSION_W64_BIT", 0x2000),
-    ("UC_VERSION_W32_BIT", 0x4000),
-    ("UC_VERSION_MDP_BIT", 0x8000),
-];
 
 const HSA_VERSION: [&str; 3] =
     [".amdgcn.gfx_generation_number", ".amdgcn.gfx_generation_minor", ".amdgcn.gfx_generation_stepping"];
@@ -35,10 +24,9 @@ pub enum Counters {
     PerKernel { vgprs: SymbolId, sgprs: SymbolId, agprs: Option<SymbolId>, usage: RegisterUsage },
 }
 
-pub fn define_constants(assembler: &mut Assembler<'_>) {
-    for (name, value) in CONSTANTS {
-        define_fixed(assembler, name, value);
-    }
+/// Lets source tell wavesmith from LLVM.
+pub fn define_version(assembler: &mut Assembler<'_>) {
+    define_fixed(assembler, ".wavesmith.version", 1);
 }
 
 pub fn define_for_target(assembler: &mut Assembler<'_>, target: &Target) {

@@ -40,7 +40,7 @@ pub fn start(assembler: &mut Assembler<'_>) {
         is_settled: options.os.is_some() && options.target.is_some(),
         header: None,
     };
-    builtins::define_constants(assembler);
+    builtins::define_version(assembler);
     if let Some(target) = options.target {
         choose(assembler, target);
     }

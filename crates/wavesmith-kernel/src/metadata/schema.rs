@@ -5,7 +5,7 @@ use std::mem;
 use wavesmith_isa::Error;
 
 use super::{Node, Value};
-use crate::nearest;
+use crate::fault::nearest;
 use Presence::*;
 use Type::*;
 
