@@ -13,12 +13,22 @@ const MAX_WINDOW: u32 = 10;
 pub struct Candidate<'a> {
     pub form: u32,
     pub pattern: Pattern,
+    pub loose_mask: u128,
     pub row: &'a Row,
 }
 
-/// Emits the index, and returns where its 512 roots start.
-pub fn emit(mut candidates: Vec<Candidate>, output: &mut Output) -> Result<u32, Fault> {
-    check_distinct(&candidates)?;
+/// Emits the strict and the loose index, and returns where the 512 roots of each start.
+pub fn emit<'a>(candidates: &[Candidate<'a>], output: &mut Output) -> Result<[u32; 2], Fault> {
+    check_distinct(candidates)?;
+    let loosen = |candidate: &Candidate<'a>| {
+        let pattern = Pattern { mask: candidate.loose_mask, value: candidate.pattern.value & candidate.loose_mask };
+        Candidate { pattern, ..*candidate }
+    };
+    // Of forms that differ only in idle fields, the later has more operands, and so shows more.
+    Ok([emit_roots(candidates.to_vec(), output), emit_roots(candidates.iter().rev().map(loosen).collect(), output)])
+}
+
+fn emit_roots(mut candidates: Vec<Candidate>, output: &mut Output) -> u32 {
     // Where one form is a special case of another, it must be met first.
     candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.pattern.mask.count_ones()));
     let mut known = HashMap::new();
@@ -27,7 +37,7 @@ pub fn emit(mut candidates: Vec<Candidate>, output: &mut Output) -> Result<u32, 
         let forms: Vec<_> = bucket.iter().map(|candidate| candidate.form).collect();
         roots.push(*known.entry(forms).or_insert_with(|| emit_bucket(&bucket, output)));
     }
-    Ok(output.index(&roots))
+    output.index(&roots)
 }
 
 fn check_distinct(candidates: &[Candidate]) -> Result<(), Fault> {

@@ -151,6 +151,12 @@ impl Format {
         self.fields.get(name).ok_or_else(|| format!("format {} has no field `{name}`", self.name))
     }
 
+    /// Bits that choose between the forms of an instruction, also where a form leaves them at 0.
+    pub fn selectors(&self) -> u128 {
+        let fields = ["imm", "lds", "addr64", "sve", "compr"].iter().filter_map(|name| self.fields.get(*name));
+        fields.fold(0, |mask, field| mask | field.mask())
+    }
+
     /// The idle values of the bits outside `used`, and which of them decoding insists on.
     pub fn idle(&self, used: u128) -> Pattern {
         let mut idle = Pattern::default();

@@ -16,6 +16,8 @@ pub struct Layout {
     pub index: u32,
     /// With the opcode's bits in its mask, but not yet in its value.
     pub pattern: Pattern,
+    /// The part of the mask that the hardware goes by.
+    pub loose_mask: u128,
     /// One for each half of a dual instruction; none where the format has a single instruction.
     pub opcodes: Vec<Field>,
     pub opcode_offset: u32,
@@ -67,8 +69,12 @@ impl<'a> Layouts<'a> {
         let whole = self.draft(form.parts.iter().map(|part| part.trim_end_matches('?')), format, output)?;
         let mut layouts = vec![whole.emit(format, &traits, dropped, output)?];
         if form.parts.iter().any(|part| part.ends_with('?')) {
-            let short =
-                self.draft(form.parts.iter().map(String::as_str).filter(|part| !part.ends_with('?')), format, output)?;
+            // LLVM reads no `neg(...)` where the first operand is usually the result.
+            let keeps_first = !form.parts[0].ends_with('?');
+            let kept = form.parts.iter().filter(|part| !part.ends_with('?'));
+            let kept: Vec<_> =
+                kept.map(|part| if keeps_first { part.clone() } else { part.replace("+fold", "") }).collect();
+            let short = self.draft(kept.iter().map(String::as_str), format, output)?;
             layouts.push(Layout { printed: false, ..short.emit(format, &traits.of_shorthand(), dropped, output)? });
         }
         Ok(layouts)
@@ -92,6 +98,8 @@ impl<'a> Layouts<'a> {
         for part in parts.filter(|part| !part.contains(['=', '~'])) {
             if let Some(partner) = part.strip_prefix("::") {
                 (draft.partner, separator) = (Some(partner.to_owned()), "Partner");
+            } else if part == "_" {
+                separator = "TwoSpaces";
             } else if part.contains(':') {
                 draft.operands.push(self.operands.slot(
                     part.trim_end_matches("+unseparated"),
@@ -141,6 +149,7 @@ impl Draft {
         let variable = self.operands.iter().fold(self.modifier_defaults.mask, |used, slot| used | slot.used);
         let idle = format.idle(variable | opcode_mask | self.fixed.mask | self.preset.mask);
         let mask = (format.fixed.mask | idle.mask) & !(variable | self.preset.mask) | self.fixed.mask | opcode_mask;
+        let loose_mask = mask & (format.fixed.mask | self.fixed.mask | opcode_mask | format.selectors());
         let initial = format.fixed.value | idle.value | self.fixed.value | self.preset.value;
         let template = initial & !self.modifier_defaults.mask | self.modifier_defaults.value;
         let pattern = Pattern { mask, value: initial & mask };
@@ -157,7 +166,7 @@ impl Draft {
         );
         let behaviour = traits.behaviour(format, output)?;
         let item = format!(
-            "Layout {{ mask: {mask:#x}, defaults: {:#x}, keys: {}, framing: {framing}, operands: {}, modifiers: {}, \
+            "Layout {{ mask: {mask:#x}, loose_mask: {loose_mask:#x}, defaults: {:#x}, keys: {}, framing: {framing}, operands: {}, modifiers: {}, \
              partner: {}, behaviour: {} }}",
             template ^ pattern.value,
             output.constant("Keys", keys),
@@ -169,6 +178,7 @@ impl Draft {
         Ok(Layout {
             index: output.items("LAYOUTS: [Layout", &[item]) as u32,
             pattern,
+            loose_mask,
             opcodes,
             opcode_offset: traits.last("opcode").map_or(Ok(0), number)?,
             suffix: suffix.to_owned(),
@@ -245,6 +255,7 @@ impl<'a> Traits<'a> {
             "drops",
             "ambiguous",
             "printed",
+            "lax",
         ];
         if let Some((unknown, _)) = self.0.iter().find(|(name, _)| !known.contains(name)) {
             return Err(format!("there is no trait `{unknown}`"));
@@ -255,7 +266,7 @@ impl<'a> Traits<'a> {
         };
         Ok(format!(
             "Behaviour {{ format: {}, family: Family::{}, flow: Flow::{}, spelling: Spelling::{}, suffix_length: {}, \
-             shorthand: {}, ambiguous: {}, rules: {}, reads: {}, writes: {} }}",
+             shorthand: {}, ambiguous: {}, lax: {}, rules: {}, reads: {}, writes: {} }}",
             output.name(&format.name),
             camel_case(self.last("family").ok_or("the format names no family")?),
             camel_case(self.last("flow").unwrap_or("next")),
@@ -263,6 +274,7 @@ impl<'a> Traits<'a> {
             self.last("suffix").map_or(0, str::len),
             self.last("shorthand").is_some(),
             self.last("ambiguous").is_some(),
+            self.last("lax").is_some(),
             set("rule", "Rule"),
             set("reads", "Bank"),
             set("writes", "Bank"),

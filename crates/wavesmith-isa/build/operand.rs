@@ -23,6 +23,8 @@ pub struct ValueType {
     /// Whether it is one half of a register.
     pub is_half: bool,
     pub is_mask: bool,
+    /// Whether it is one number, rather than a packed pair.
+    pub is_single: bool,
     /// The `Size` variant that says how many registers it takes.
     size: String,
 }
@@ -52,7 +54,7 @@ impl ValueType {
             "bf16" => ("Bf16", 1, true, true, true),
             "f32" => ("F32", 1, true, true, false),
             "f64" => ("F64", 2, true, true, false),
-            "pk_b16" => ("Int32", 1, false, false, false),
+            "pk_b16" => ("PackedInt16", 1, false, false, false),
             "pk_f16" => ("PackedF16", 1, true, true, false),
             "pk_bf16" => ("PackedBf16", 1, true, true, false),
             "pk_b32" => ("Int32", 2, false, false, false),
@@ -73,8 +75,9 @@ impl ValueType {
             }
             _ => return Err(format!("there is no type `{element}`")),
         };
+        let is_single = !element.starts_with("pk_") && element != "pair_f16";
         let registers = (registers * count).div_ceil(if halved { 2 } else { 1 });
-        Ok(ValueType { constant, registers, is_float, is_signed, is_half, is_mask: element == "mask", size })
+        Ok(ValueType { constant, registers, is_float, is_signed, is_half, is_mask: element == "mask", is_single, size })
     }
 }
 
@@ -197,8 +200,8 @@ impl CodedSlot<'_> {
         self.used |= field.mask();
         let (switch, switch_bit) = self.switch(&members, field);
         let is_index = (takes("vector") || takes("accumulator")) && field.bits.len() != 9 && switch != "Scalar";
-        let any_size = (takes("inline") || value_type.is_mask).then_some("any_size");
-        let accepts: Vec<_> = members.iter().copied().chain(any_size).map(accepted).collect();
+        let accepts: Vec<_> =
+            members.iter().copied().chain(value_type.is_mask.then_some("mask")).map(accepted).collect();
         let mut source = format!(
             "field: {}, shift: {}, base: {}, accepts: Accepts({}), constant: Constant::{}, registers: {}, \
              size: Size::{}, switch: Switch::{switch}, switch_bit: Bit({switch_bit}), even: {}, msb: {}",
@@ -229,7 +232,11 @@ impl CodedSlot<'_> {
         ];
         let mut wanted = candidates.into_iter().filter(|&(_, _, wanted)| wanted);
         let found = wanted.find_map(|(switch, suffix, _)| Some((switch, self.companion(suffix)?)));
-        found.unwrap_or(if members == ["accumulator"] { ("Accumulator", ONE_BIT) } else { ("None", ZERO_BIT) })
+        found.unwrap_or(if takes("accumulator") && !takes("vector") {
+            ("Accumulator", ONE_BIT)
+        } else {
+            ("None", ZERO_BIT)
+        })
     }
 
     fn alignment(&self) -> Result<&'static str, Fault> {
@@ -268,6 +275,8 @@ impl CodedSlot<'_> {
                     parts += &format!(", half: Bit({bit}), halves: Halves::{kind}");
                 }
                 "fold" => parts += ", folds: true",
+                "no_lit" => parts += ", refuses_lit: true",
+                "plain" => parts += ", plain_numbers: true",
                 "not_exec_hi" => parts += ", refuses_exec_hi: true",
                 "returned" => parts += &format!(", written_if: Bit({})", self.returns_bit()?),
                 "tfe" | "offen" | "idxen" => grows_by.extend(self.format.fields.get(flag).map(|field| field.bits[0])),
@@ -286,7 +295,7 @@ impl CodedSlot<'_> {
 
 fn accepted(member: &str) -> String {
     match member {
-        "inline" | "literal" | "literal64" | "off" | "any_size" => format!("Accepts::{}.0", member.to_uppercase()),
+        "inline" | "literal" | "literal64" | "off" | "mask" => format!("Accepts::{}.0", member.to_uppercase()),
         bank => format!("1 << Bank::{} as u32", camel_case(bank)),
     }
 }

@@ -41,7 +41,7 @@ struct Instruction<'a> {
     view: View<'a>,
 }
 
-const SWITCHES: [&str; 16] = [
+const SWITCHES: [&str; 17] = [
     "accumulates",
     "bitop3",
     "byte_selects",
@@ -49,6 +49,7 @@ const SWITCHES: [&str; 16] = [
     "dpp",
     "dst_sel",
     "e64",
+    "inline",
     "lds_direct",
     "omod",
     "op_sel",
@@ -191,6 +192,7 @@ impl Instruction<'_> {
         let class = match (encoding, index) {
             (E32, 0) => "source",
             (E32 | Dpp, _) | (E64Dpp, 0) => "vgpr",
+            (E64, _) if !self.switch("inline", true) => "no_inline",
             (E64, _) => "long_source",
             (Sdwa, _) if self.view.is("gfx9")? => "short_source",
             (Sdwa, _) => "vgpr",
@@ -199,7 +201,9 @@ impl Instruction<'_> {
         };
         let has_carry = self.results.len() == 2;
         let modifiers = match encoding {
-            E32 if source.facts.is_signed => "+fold",
+            E32 if source.facts.is_signed && (source.facts.is_single || self.has(E64)?) => "+fold",
+            E32 if !source.facts.is_single && self.has(Dpp)? => "+no_lit",
+            E32 => "",
             Dpp if extension != "+DPP16" => "",
             E64 | E64Dpp if source.facts.is_signed && has_carry => "+neg",
             _ if source.facts.is_signed => "+neg+abs",
@@ -208,8 +212,10 @@ impl Instruction<'_> {
         };
         let direct = index == 0 && matches!(encoding, E32 | E64) && self.switch("lds_direct", source.class.is_none());
         let direct = if direct { "+lds_direct" } else { "" };
+        let is_unusual = !source.facts.is_single || matches!(source.name, "exponent16" | "class16");
+        let plain = if is_unusual && matches!(encoding, Sdwa | E64Dpp) { "+plain" } else { "" };
         Ok(format!(
-            "src{index}:{}.{}{modifiers}{direct}{}",
+            "src{index}:{}.{}{modifiers}{direct}{plain}{}",
             source.class.unwrap_or(class),
             source.name,
             self.half(long)
@@ -278,6 +284,9 @@ impl Instruction<'_> {
         }
         if matches!(encoding, Dpp | E64Dpp) && self.is_wide() && self.view.is("dpp_64_bit")? {
             traits += " rule=wide_lane_control";
+        }
+        if encoding == Dpp && self.view.is("gfx90a")? {
+            traits += " lax=yes";
         }
         if encoding == Sdwa && self.switch("accumulates", false) && self.view.is("gfx8-gfx9")? {
             traits += " rule=whole_accumulator";

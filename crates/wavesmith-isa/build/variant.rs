@@ -177,7 +177,7 @@ impl<'a> Builder<'a> {
             spelling.layouts.push((layout.operand_count, layout.index));
         }
         if layout.printed {
-            self.candidates.push(Candidate { form, pattern, row: entry.row });
+            self.candidates.push(Candidate { form, pattern, loose_mask: layout.loose_mask, row: entry.row });
         }
         Ok(())
     }
@@ -192,10 +192,10 @@ impl<'a> Builder<'a> {
         let lists: Vec<_> = mnemonics.iter().map(list).collect();
         let formats: BTreeMap<_, _> = self.layouts.formats.iter().collect();
         let item = format!(
-            "Variant {{ bit: 1 << {}, mnemonics: {}, roots: {}, outlines: {}, registers: &{} }}",
+            "Variant {{ bit: 1 << {}, mnemonics: {}, roots: {:?}, outlines: {}, registers: &{} }}",
             self.view.index,
             self.output.index(&lists),
-            decoder::emit(self.candidates, self.output)?,
+            decoder::emit(&self.candidates, self.output)?,
             emit_outlines(formats.into_values().collect(), self.view.is("gfx10")?, self.output),
             emit_registers(tables, self.view, self.output)?,
         );

@@ -19,6 +19,7 @@ pub enum Constant {
     Word,
     /// A 16-bit float that LLVM treats as 32 bits, so that only an inline one can be written as a float.
     WordF16,
+    PackedInt16,
     /// Two halves; an inline float fills the low one.
     PackedF16,
     PackedBf16,
@@ -51,6 +52,8 @@ pub enum ConstantFault {
         bits: u32,
     },
     FloatOutOfRange,
+    /// It is inline, but written in a way that LLVM reads as another type here.
+    NotPlain,
     FloatForInteger,
     /// The hardware would extend the literal to this value.
     Extended(i64),
@@ -81,9 +84,14 @@ impl Constant {
         }
     }
 
+    pub fn has_16_bit_parts(self) -> bool {
+        use Constant::*;
+        self.bits() == 16 || matches!(self, PackedInt16 | PackedF16 | PackedBf16 | RepeatedF16)
+    }
+
     pub fn is_float(self) -> bool {
         use Constant::*;
-        !matches!(self, Int16 | Int32 | Word | Unsigned64 | Signed64)
+        !matches!(self, Int16 | Int32 | PackedInt16 | Word | Unsigned64 | Signed64)
     }
 
     /// The bits that the inline float with this index has here.
@@ -93,9 +101,12 @@ impl Constant {
             Constant::F16 | Constant::PackedF16 => F16_FLOATS[index].into(),
             Constant::RepeatedF16 => u64::from(F16_FLOATS[index]) * 0x1_0001,
             Constant::Bf16 | Constant::PackedBf16 => BF16_FLOATS[index].into(),
-            Constant::Int16 | Constant::Int32 | Constant::F32 | Constant::Word | Constant::WordF16 => {
-                (FLOATS[index] as f32).to_bits().into()
-            }
+            Constant::Int16
+            | Constant::Int32
+            | Constant::F32
+            | Constant::Word
+            | Constant::WordF16
+            | Constant::PackedInt16 => (FLOATS[index] as f32).to_bits().into(),
             Constant::Unsigned64 | Constant::Signed64 | Constant::F64 => FLOATS[index].to_bits(),
         }
     }
@@ -133,6 +144,10 @@ impl Constant {
             Constant::Word => return Err(ConstantFault::FloatForInteger),
             Constant::Bf16 | Constant::PackedBf16 if value == SHORT_INVERSE_TWO_PI => return Ok(BF16_FLOATS[8].into()),
             Constant::Bf16 | Constant::PackedBf16 => {
+                // LLVM holds a lone bf16 to the range of an f16.
+                if self == Constant::Bf16 {
+                    Constant::F16.narrow_float(value)?;
+                }
                 let rounded = bf16::from_f64(value);
                 (rounded.to_bits().into(), rounded.to_f64(), rounded.is_normal())
             }
@@ -191,12 +206,19 @@ impl Destination {
         }
         let bits = match number {
             Number::Float(value) => self.constant.narrow_float(value)?,
+            // A literal that is always there keeps a 16-bit integer's sign in its upper half.
+            Number::Integer(value) if self.accepts == Accepts::LITERAL && self.constant == Constant::F16 => {
+                Constant::Int16.narrow_integer(value)?
+            }
             Number::Integer(value) => {
                 let sign = 1 << (self.constant.bits() - 1);
                 self.constant.narrow_integer(value)? & !(u32::from(abs) * sign) ^ (u32::from(neg) * sign)
             }
         };
         match self.inline(bits.into(), operand.storage) {
+            Some(Stored::Inline(code)) if self.needs_room_for_literal(code) => {
+                self.literal(0).map(|_| Stored::Inline(code))
+            }
             Some(inline) => Ok(inline),
             None if matches!(self.constant, Constant::Int16 | Constant::WordF16)
                 && matches!(number, Number::Float(_)) =>
@@ -204,6 +226,16 @@ impl Destination {
                 Err(ConstantFault::FloatForInteger)
             }
             None => self.literal(bits),
+        }
+    }
+
+    /// LLVM takes these inline constants only where a literal could stand too.
+    #[inline]
+    fn needs_room_for_literal(&self, code: u16) -> bool {
+        match self.constant {
+            Constant::Int16 => code == INVERSE_TWO_PI_CODE,
+            Constant::F16 => !self.has_inverse_two_pi,
+            _ => false,
         }
     }
 
@@ -274,6 +306,11 @@ pub fn inline_number(code: u16) -> Number {
         193..FIRST_FLOAT_CODE => Number::Integer(192 - i64::from(code)),
         _ => Number::Float(FLOATS[usize::from(code - FIRST_FLOAT_CODE).min(8)]),
     }
+}
+
+/// Whether an inline constant is written as the small number that it is.
+pub fn is_plain(number: Number, code: u16) -> bool {
+    code == 128 || (inline_number(code) == number && code != INVERSE_TWO_PI_CODE)
 }
 
 /// How constants of one operand are printed.

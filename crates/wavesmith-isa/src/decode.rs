@@ -16,25 +16,34 @@ pub struct Undecodable {
 }
 
 impl Isa {
-    /// The instruction at the start of `bytes`.
+    /// The instruction at the start of `bytes`. As in LLVM, most fields that it does not use must be idle.
     #[inline]
     pub fn decode(&self, bytes: &[u8]) -> Result<Instruction, Undecodable> {
-        let block = bytes.first_chunk().copied().unwrap_or_else(|| padded(bytes));
-        let word = |index: usize| u32::from_le_bytes(std::array::from_fn(|byte| block[4 * index + byte]));
-        let low = u128::from_le_bytes(std::array::from_fn(|byte| block[byte]));
-        let words = Words::new(low, word(4));
-        let root = index(self.variant.roots + (word(0) >> 23));
+        self.find::<false>(bytes).ok_or_else(|| self.undecodable(bytes))
+    }
+
+    /// Like [`Isa::decode`], whatever is in the unused fields. AMD's own assembler fills them differently.
+    #[inline]
+    pub fn decode_loosely(&self, bytes: &[u8]) -> Result<Instruction, Undecodable> {
+        self.find::<false>(bytes).or_else(|| self.find::<true>(bytes)).ok_or_else(|| self.undecodable(bytes))
+    }
+
+    #[inline]
+    fn find<const LOOSE: bool>(&self, bytes: &[u8]) -> Option<Instruction> {
+        let words = first_words(bytes);
+        let (first, low) = (words.0[0], words.low());
+        let root = index(self.variant.roots[usize::from(LOOSE)] + (first >> 23));
         let (lists, width, shift) = (root >> 9, root >> 5 & 15, root & 31);
-        for form in list(index(lists + (word(0) >> shift & ((1 << width) - 1)))).map(Form) {
+        for form in list(index(lists + (first >> shift & ((1 << width) - 1)))).map(Form) {
             let layout = form.layout();
-            if low & layout.mask == form.value()
+            if (low ^ form.value()) & if LOOSE { layout.loose_mask } else { layout.mask } == 0
                 && let Some(length) = self.length(&layout.framing, &words)
                 && 4 * usize::from(length) <= bytes.len()
             {
-                return Ok(Instruction { words, form, length });
+                return Some(Instruction { words, form, length });
             }
         }
-        Err(self.undecodable(&words))
+        None
     }
 
     /// The length in words, unless an operand's code is reserved or calls for a literal that cannot follow.
@@ -47,7 +56,8 @@ impl Isa {
     }
 
     #[cold]
-    fn undecodable(&self, words: &Words) -> Undecodable {
+    fn undecodable(&self, bytes: &[u8]) -> Undecodable {
+        let words = first_words(bytes);
         let mut outlines = self.variant.outlines.of(&OUTLINES).iter();
         let Some(outline) = outlines.find(|outline| words.low() & outline.mask == outline.value) else {
             return Undecodable { size: 4, opcode: None };
@@ -58,6 +68,13 @@ impl Isa {
         let size = 4 * usize::from(outline.framing.words + literal.unwrap_or(0));
         Undecodable { size, opcode: Some((outline.name.text(), words.field(outline.opcode))) }
     }
+}
+
+#[inline]
+fn first_words(bytes: &[u8]) -> Words {
+    let block: [u8; 4 * MAX_WORDS] = bytes.first_chunk().copied().unwrap_or_else(|| padded(bytes));
+    let fifth = u32::from_le_bytes(std::array::from_fn(|byte| block[16 + byte]));
+    Words::new(u128::from_le_bytes(std::array::from_fn(|byte| block[byte])), fifth)
 }
 
 #[cold]

@@ -1,10 +1,10 @@
 //! From a statement to an instruction: the first form that it fits, in order of length.
 
 use crate::bits::{Bit, Draft, MAX_WORDS};
-use crate::constant::{Constant, ConstantFault, Destination, Stored};
+use crate::constant::{Constant, ConstantFault, Destination, Stored, is_plain};
 use crate::fixup::{Fixup, FixupKind};
 use crate::notation::{self, Syntax};
-use crate::operand::{Bank, Operand, OperandValue, Register};
+use crate::operand::{Bank, Operand, OperandValue, Register, Storage};
 use crate::register::{LITERAL_CODE, LITERAL64_CODE, OFF_CODE};
 use crate::size::Sizes;
 use crate::slot::{Accepts, OperandSlot};
@@ -154,11 +154,13 @@ impl<'a> Encoder<'a> {
             return Err(Fault::Class);
         }
         let expected = self.sizes().registers(slot);
-        if !slot.fits(register, expected) {
+        let is_wide_mask =
+            || self.isa.target().accepts_wide_masks && slot.accepts.has(Accepts::MASK) && register.count == 2;
+        if !slot.fits(register, expected) && !is_wide_mask() {
             return Err(Fault::Size { expected });
         }
         let code = self.isa.variant.registers.code_of(register);
-        let code = slot.put_half(register, code, self.statement.has_high_half, &mut self.draft)?;
+        let code = slot.put_half(register, code, self.statement, &mut self.draft)?;
         self.note(slot, register)?;
         slot.put_code(code, &mut self.draft)
     }
@@ -184,7 +186,7 @@ impl<'a> Encoder<'a> {
             if !self.sizes().allows_address(slot, register.count, shape[index]) {
                 return Err((index, Fault::Size { expected: shape[index] }));
             }
-            slot.put_half(register, 0, false, &mut self.draft).map_err(|fault| (index, fault))?;
+            slot.put_half(register, 0, self.statement, &mut self.draft).map_err(|fault| (index, fault))?;
             self.note(slot, register).map_err(|fault| (index, fault))?;
             if !self.draft.put_bits(bits, register.first.into()) {
                 return Err((index, Fault::SharedField));
@@ -194,7 +196,11 @@ impl<'a> Encoder<'a> {
     }
 
     fn put_immediate(&mut self, slot: &OperandSlot, notation: NotationId, argument: &Argument) -> Result<(), Fault> {
+        let is_plain_number = matches!(notation.syntax, Syntax::Small | Syntax::Hex | Syntax::Version);
         match argument.operand.value {
+            _ if argument.operand.storage != Storage::Shortest && !is_plain_number => {
+                Err(Fault::Constant(ConstantFault::ForcedLiteral))
+            }
             OperandValue::Integer(value) => notation::put_number(value, notation.sign, slot.field, &mut self.draft),
             OperandValue::Deferred(expression) if matches!(notation.syntax, Syntax::Branch) => {
                 self.fixup = Some(Fixup::new(FixupKind::Branch, 0, expression, argument.span.clone(), slot.constant));
@@ -220,7 +226,13 @@ impl<'a> Encoder<'a> {
         if argument.is_negated_symbol && looks_like_float(slot.constant, number) {
             return Err(Fault::NegatedSymbol);
         }
+        if slot.refuses_lit && argument.operand.storage != Storage::Shortest {
+            return Err(Fault::SourceModifier("lit"));
+        }
         match destination.store(number, &argument.operand).map_err(Fault::Constant)? {
+            Stored::Inline(code) if slot.plain_numbers && !is_plain(number, code) => {
+                return Err(Fault::Constant(ConstantFault::NotPlain));
+            }
             Stored::Inline(code) => slot.put_code(code, &mut self.draft)?,
             literal if self.fixup.is_none() && self.literal.is_none_or(|earlier| earlier == literal) => {
                 self.put_literal(slot, literal)?;
@@ -231,9 +243,11 @@ impl<'a> Encoder<'a> {
     }
 
     fn put_deferred(&mut self, slot: &OperandSlot, expression: u32, argument: &Argument) -> Result<(), Fault> {
-        let is_long = slot.constant.bits() == 64 && slot.accepts.has(Accepts::LITERAL64);
+        let is_long =
+            slot.constant.bits() == 64 && slot.accepts.has(Accepts::LITERAL64) && !slot.accepts.has_bank(Bank::Vector);
         // As in LLVM, only what a relocation can fill may wait for its value.
-        let is_word = matches!(slot.constant, Constant::Int32 | Constant::F32) && slot.registers == 1;
+        let is_plain = slot.registers == 1 && slot.neg == Bit::ZERO && slot.accepts != Accepts::LITERAL;
+        let is_word = matches!(slot.constant, Constant::Int32 | Constant::F32) && is_plain;
         if !slot.accepts.has(Accepts::LITERAL) || !(is_word || is_long) || argument.operand.neg || argument.operand.abs
         {
             return Err(Fault::NotYetKnown);

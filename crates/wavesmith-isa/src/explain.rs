@@ -144,6 +144,9 @@ pub fn register(isa: &Isa, register: Register, span: Span) -> Error {
             None => format!("there is no register {register}"),
         },
         size if register.end() > size => format!("{register} is out of range; {}", bank_extent(isa, register.bank)),
+        _ if register.half.is_some() && !isa.target().accepts_halves => {
+            "`.l` and `.h` need the feature `real-true16`".to_owned()
+        }
         _ if register.half.is_some() => "only a single VGPR has `.l` and `.h` halves".to_owned(),
         _ => {
             format!("{register} is misaligned: {} scalar registers start at a multiple of {alignment}", register.count)

@@ -16,36 +16,52 @@ use crate::{Isa, Number};
 /// The kind of an instruction, which is the same across generations and across its forms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Family {
+    /// Scalar arithmetic.
     ScalarAlu,
     /// Branches, waits and messages.
     Control,
+    /// Scalar loads, stores and atomics.
     ScalarMemory,
+    /// Vector arithmetic, packed too.
     VectorAlu,
     /// MFMA, SMFMAC, WMMA and SWMMAC.
     Matrix,
     /// VOPD.
     Dual,
+    /// Parameter interpolation.
     Interpolation,
+    /// Parameter and direct loads from LDS, from GFX11 on.
     LdsDirect,
+    /// LDS and GDS access.
     DataShare,
+    /// Typed and untyped buffer access.
     Buffer,
+    /// Images, ray tracing and tensors.
     Image,
+    /// Access through a flat address.
     Flat,
+    /// Global memory access.
     Global,
+    /// Scratch memory access.
     Scratch,
+    /// Exports from a shader.
     Export,
 }
 
 /// Where execution goes after an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Flow {
+    /// To the next instruction.
     Next,
+    /// To a branch target.
     Branch,
+    /// To a branch target, or to the next instruction.
     ConditionalBranch,
     /// To a branch target or through a register, and later back.
     Call,
     /// Through a register; a function returns this way.
     IndirectJump,
+    /// Nowhere: the program ends.
     End,
 }
 

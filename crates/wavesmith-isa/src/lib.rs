@@ -4,6 +4,7 @@
 //! [`Instruction`] too, and a [`Printer`] turns that into text. All of it follows the tables in `tables/`.
 
 mod bits;
+mod builder;
 mod constant;
 mod cursor;
 mod decode;
@@ -27,6 +28,7 @@ mod statement;
 mod tables;
 mod text;
 
+pub use builder::Builder;
 pub use cursor::{Cursor, continues_name, starts_name};
 pub use decode::Undecodable;
 pub use encode::{Parsed, RegisterUsage};

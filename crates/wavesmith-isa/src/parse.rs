@@ -3,11 +3,13 @@
 mod operand;
 mod register;
 
+use wavesmith_target::Generation;
+
 use crate::constant::ConstantFault;
 use crate::print::Plain;
 use crate::slot::OperandSlot;
 use crate::statement::{Argument, Spelt, Statement};
-use crate::tables::{Layout, NotationId, SCC};
+use crate::tables::{Layout, SCC_POLICY};
 use crate::{Cursor, Error, Family, Flow, Half, Isa, Mnemonic, Number, Operand, OperandValue, Parsed, Span, explain};
 
 /// The value of an expression in an operand.
@@ -118,9 +120,11 @@ impl<'a> Parser<'_, 'a> {
     /// `scc` and `a16` are registers, and after the operands of some instructions modifiers.
     #[inline]
     fn is_modifier_too(&self, guide: &Layout, start: usize) -> bool {
-        let accepts = |modifier: NotationId| guide.keys.accepted >> modifier.key & 1 != 0;
         match &self.cursor.text()[self.span_from(start)] {
-            b"scc" => accepts(SCC),
+            b"scc" if guide.behaviour.family == Family::ScalarMemory => {
+                self.isa.target().generation() < Generation::Gfx8
+            }
+            b"scc" => takes_off(guide) && self.isa.has(SCC_POLICY),
             b"a16" => guide.behaviour.family == Family::Image,
             _ => false,
         }
@@ -156,16 +160,7 @@ impl<'a> Parser<'_, 'a> {
         self.cursor.skip_space();
         let start = self.cursor.position();
         let name = self.cursor.name();
-        let partners = statement.mnemonic.all_forms().map(|form| form.layout().partner);
-        let partner = partners.into_iter().find(|partner| partner.bytes().eq_ignore_ascii_case(name));
-        let Some(partner) = partner else {
-            let message = format!("`{}` cannot be the second half here", String::from_utf8_lossy(name));
-            return Err(
-                Error::new(self.span_from(start), message).label(statement.span.clone(), "with this first half")
-            );
-        };
-        statement.partner = Some((partner.text(), self.span_from(start), statement.arguments.len()));
-        Ok(())
+        statement.add_partner(name, self.span_from(start))
     }
 
     /// The text since `start`.
@@ -276,5 +271,6 @@ impl<'a> Parser<'_, 'a> {
 
 #[inline]
 fn takes_off(layout: &Layout) -> bool {
-    matches!(layout.behaviour.family, Family::Buffer | Family::Flat | Family::Global | Family::Scratch | Family::Export)
+    use Family::*;
+    matches!(layout.behaviour.family, Buffer | Flat | Global | Scratch | Image | Export)
 }

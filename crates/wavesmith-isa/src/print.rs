@@ -35,6 +35,11 @@ impl Printer {
         Printer { isa, vgpr_msb: 0, has_no_reference: isa.target().generation() < Generation::Gfx8 }
     }
 
+    /// A printer in the state that [`Isa::vgpr_msb_after`] gave.
+    pub fn with_vgpr_msb(isa: Isa, vgpr_msb: u8) -> Printer {
+        Printer { vgpr_msb, ..Printer::new(isa) }
+    }
+
     /// Appends the text that LLVM prints, with no indent or line break.
     #[inline]
     pub fn print(&mut self, instruction: &Instruction, text: &mut Text) {
@@ -88,7 +93,10 @@ impl Printer {
                 text.push_block(layout.partner.block(), layout.partner.len());
             }
             let is_comma = slot.separator == Separator::Comma;
-            text.push_block(if is_comma { b", " } else { b"  " }, 1 + usize::from(is_comma));
+            text.push_block(
+                if is_comma { b", " } else { b"  " },
+                1 + usize::from(is_comma || slot.separator == Separator::TwoSpaces),
+            );
             self.print_operand(instruction, slot, style, text);
         }
         for slot in layout.modifiers() {

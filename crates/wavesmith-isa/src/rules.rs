@@ -9,8 +9,8 @@ use crate::register::{LITERAL_CODE, LITERAL64_CODE};
 use crate::slot::{OperandSlot, Separator};
 use crate::statement::{Argument, Modifier};
 use crate::tables::{
-    DIM, DMASK, DPP_CTRL, DPP_ROW_BROADCAST, DST_SEL, DUAL_MOVES_SKIP_BANKS, DUAL_SHARES_SOURCES, Layout, NotationId,
-    OP_SEL, OP_SEL_HI, TFE, TWO_CONSTANT_READS,
+    DIM, DMASK, DPP_CTRL, DPP_ROW_BROADCAST, DST_SEL, DUAL_MOVES_SKIP_BANKS, DUAL_SHARES_SOURCES, GDS, Layout,
+    NotationId, OP_SEL, OP_SEL_HI, TFE, TWO_CONSTANT_READS,
 };
 use crate::{Error, Span, explain, notation};
 
@@ -24,6 +24,7 @@ pub enum Rule {
     AccumulatorOverlap,
     RegisterBanks,
     Unselected,
+    GdsLast,
     ScalarPairs,
     WideLaneControl,
     WholeAccumulator,
@@ -49,11 +50,12 @@ pub fn check(encoder: &mut Encoder, whole: &'static Layout) -> Result<(), Error>
     if rules >> Rule::AccumulatorOverlap as u32 == 0 {
         return Ok(());
     }
-    let others: [(Rule, fn(&mut Encoder) -> Result<(), Error>); 11] = [
+    let others: [(Rule, fn(&mut Encoder) -> Result<(), Error>); 12] = [
         (Rule::AccumulatorOverlap, accumulator_overlap),
         (Rule::RegisterBanks, register_banks),
         (Rule::Unselected, unselected),
         (Rule::ScalarPairs, scalar_pairs),
+        (Rule::GdsLast, gds_last),
         (Rule::WideLaneControl, wide_lane_control),
         (Rule::WholeAccumulator, |encoder| require(encoder, DST_SEL, &[6], "an accumulator needs `dst_sel:DWORD`")),
         (Rule::CompressedExport, compressed_export),
@@ -91,8 +93,9 @@ fn unselected(encoder: &mut Encoder) -> Result<(), Error> {
 /// A packed operation reads only 32 bits of a scalar source, so it cannot select the high half of one.
 fn scalar_pairs(encoder: &mut Encoder) -> Result<(), Error> {
     let selects_high = [OP_SEL, OP_SEL_HI].map(|modifier| encoder.layout.value_of(modifier, &encoder.draft.words));
-    let is_scalar =
-        |argument: &Argument| argument.operand.register().is_some_and(|register| register.bank != Bank::Vector);
+    let is_scalar = |argument: &Argument| {
+        argument.operand.register().is_some_and(|register| !matches!(register.bank, Bank::Vector | Bank::Trap))
+    };
     let mut sources = encoder.statement.arguments.iter().skip(1).zip(0..);
     match sources
         .find(|&(argument, index)| is_scalar(argument) && (selects_high[0] | selects_high[1]) >> index & 1 != 0)
@@ -102,6 +105,16 @@ fn scalar_pairs(encoder: &mut Encoder) -> Result<(), Error> {
                 .help("give it 0 in `op_sel` and `op_sel_hi`, or use VGPRs"))
         }
         None => Ok(()),
+    }
+}
+
+/// Without operands, `gds` takes the place of the last one.
+fn gds_last(encoder: &mut Encoder) -> Result<(), Error> {
+    match &encoder.statement.modifiers[..] {
+        [first, second] if first.notation == GDS => {
+            Err(Error::new(second.span.clone(), "`offset` comes before `gds` here"))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -125,6 +138,9 @@ enum ScalarValue {
     },
 }
 
+/// LLVM counts it apart from a `vcc_lo` in an operand field, in wave32 too.
+const IMPLIED_VCC: ScalarValue = ScalarValue::Register(Register::new(Bank::Vcc, 0, 2));
+
 #[inline]
 fn constant_bus(encoder: &Encoder, whole: &Layout, limit: usize, exempts_m0: bool) -> Result<(), Error> {
     let mut values = ArrayVec::<(ScalarValue, Option<&Span>), 12>::new();
@@ -136,7 +152,7 @@ fn constant_bus(encoder: &Encoder, whole: &Layout, limit: usize, exempts_m0: boo
     let omits_vcc = || whole.operands().iter().any(|slot| slot.role == Role::Read && slot.name.bytes() == b"vcc");
     let reads = |bank: Bank| encoder.layout.behaviour.reads >> bank as u32 & 1 != 0;
     if reads(Bank::Vcc) || (encoder.layout.behaviour.shorthand && omits_vcc()) {
-        add(ScalarValue::Register(Register::new(Bank::Vcc, 0, 2)), None);
+        add(IMPLIED_VCC, None);
     } else if reads(Bank::M0) {
         add(ScalarValue::Register(Register::new(Bank::M0, 0, 1)), None);
     }
@@ -144,6 +160,7 @@ fn constant_bus(encoder: &Encoder, whole: &Layout, limit: usize, exempts_m0: boo
         match argument.operand.value {
             OperandValue::Register(register) => match register.bank {
                 Bank::Vector | Bank::Accumulator | Bank::Null | Bank::LdsDirect => {}
+                Bank::Vcc if slot.field.width() == 0 => add(IMPLIED_VCC, Some(&argument.span)),
                 Bank::M0 if exempts_m0 && index == 2 => {}
                 _ => add(ScalarValue::Register(register), Some(&argument.span)),
             },

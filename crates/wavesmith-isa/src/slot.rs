@@ -5,8 +5,8 @@ use crate::constant::Constant;
 use crate::operand::{Bank, Half, Register, Role};
 use crate::register::{ACCUMULATOR_CODES, OFF_CODE, VCC_CODE, VECTOR_CODES};
 use crate::size::Size;
-use crate::statement::Fault;
-use crate::tables::{Name, NotationId};
+use crate::statement::{Fault, Statement};
+use crate::tables::{Name, NotationId, OP_SEL};
 
 /// The high half of a register is this bit of its number, where the format has no other bit for it.
 const HIGH_HALF: u16 = 128;
@@ -40,6 +40,9 @@ pub struct OperandSlot {
     pub sext: Bit,
     /// Whether `neg` and `abs` on a constant go into its value.
     pub folds: bool,
+    /// Whether the bits of a float, and 1/(2π), are refused, because LLVM takes them for another type.
+    pub plain_numbers: bool,
+    pub refuses_lit: bool,
     pub halves: Halves,
     pub half: Bit,
     /// Which pair of `s_set_vgpr_msb` bits applies; 4 for none.
@@ -51,8 +54,10 @@ pub struct OperandSlot {
 pub struct Accepts(pub u32);
 
 impl Accepts {
-    /// Named values such as `src_scc` fill the operand, whatever its size.
-    pub const ANY_SIZE: Accepts = Accepts(1 << 27);
+    /// It is a lane mask.
+    pub const MASK: Accepts = Accepts(1 << 26);
+    /// Named values such as `src_scc` fill these operands, whatever their size.
+    const INLINE_OR_MASK: Accepts = Accepts(Accepts::INLINE.0 | Accepts::MASK.0);
     pub const INLINE: Accepts = Accepts(1 << 28);
     pub const LITERAL: Accepts = Accepts(1 << 29);
     pub const LITERAL64: Accepts = Accepts(1 << 30);
@@ -73,6 +78,8 @@ impl Accepts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {
     Space,
+    /// What LLVM prints after the mnemonic of a few instructions.
+    TwoSpaces,
     Comma,
     /// `::` and the second mnemonic.
     Partner,
@@ -108,7 +115,7 @@ pub enum Halves {
     None,
     /// With the top bit of the register's number.
     InIndex,
-    /// With an `op_sel` bit, which `v1` for `v1.l` must leave clear.
+    /// With an `op_sel` bit, which may be written only along with `.l` or `.h`.
     Half,
     /// With an `op_sel` bit, which alone decides where no suffix is written.
     Select,
@@ -137,6 +144,8 @@ impl OperandSlot {
         abs: Bit::ZERO,
         sext: Bit::ZERO,
         folds: false,
+        refuses_lit: false,
+        plain_numbers: false,
         halves: Halves::None,
         half: Bit::ZERO,
         msb: 4,
@@ -188,7 +197,13 @@ impl OperandSlot {
 
     /// Records which half of a vector register is meant, and returns the code that then names the register.
     #[inline]
-    pub fn put_half(&self, register: Register, code: u16, any_high: bool, draft: &mut Draft) -> Result<u16, Fault> {
+    pub fn put_half(
+        &self,
+        register: Register,
+        code: u16,
+        statement: &Statement,
+        draft: &mut Draft,
+    ) -> Result<u16, Fault> {
         let is_high = register.half == Some(Half::High);
         match self.halves {
             Halves::None if register.half.is_some() => Err(Fault::NoHalves),
@@ -196,7 +211,10 @@ impl OperandSlot {
             _ if register.bank != Bank::Vector => Ok(code),
             Halves::InIndex if register.first >= HIGH_HALF => Err(Fault::HalfOutOfReach),
             Halves::InIndex => Ok(code | (u16::from(is_high) * HIGH_HALF)),
-            Halves::Select if register.half.is_none() && !any_high => Ok(code),
+            Halves::Select if register.half.is_none() && !statement.has_high_half => Ok(code),
+            Halves::Half if register.half.is_none() && statement.keys >> OP_SEL.key & 1 != 0 => {
+                Err(Fault::HalfConflict)
+            }
             _ if draft.put_bit(self.half, is_high) => Ok(code),
             _ => Err(Fault::HalfConflict),
         }
@@ -205,16 +223,15 @@ impl OperandSlot {
     /// Whether the register fills the operand. Some named values have whatever size is asked of them.
     #[inline]
     pub fn fits(&self, register: Register, count: u8) -> bool {
-        register.count == count
-            || match register.bank {
-                Bank::Null => true,
-                Bank::SharedBase | Bank::SharedLimit | Bank::PrivateBase | Bank::PrivateLimit => {
-                    count == 2 || self.accepts.has(Accepts::ANY_SIZE)
-                }
-                Bank::FlatScratchBase => count == 2 && register.first == 0,
-                Bank::PopsExitingWaveId | Bank::Vccz | Bank::Execz | Bank::Scc => self.accepts.has(Accepts::ANY_SIZE),
-                _ => false,
-            }
+        let takes_any_size = || self.accepts.has(Accepts::INLINE_OR_MASK) || !self.accepts.has_bank(Bank::Scalar);
+        match register.bank {
+            Bank::Null => true,
+            Bank::SharedBase | Bank::SharedLimit | Bank::PrivateBase | Bank::PrivateLimit => takes_any_size(),
+            _ if register.count == count => true,
+            Bank::FlatScratchBase => count == 2 && register.first == 0,
+            Bank::PopsExitingWaveId | Bank::Vccz | Bank::Execz | Bank::Scc => takes_any_size(),
+            _ => false,
+        }
     }
 
     #[inline]

@@ -82,6 +82,17 @@ impl Statement {
         self.modifiers.try_push(modifier).map_err(|full| Error::new(full.element().span, "too many modifiers"))
     }
 
+    pub fn add_partner(&mut self, name: &[u8], span: Span) -> Result<(), Error> {
+        let mut partners = self.mnemonic.all_forms().map(|form| form.layout().partner);
+        let Some(partner) = partners.find(|partner| partner.len() > 0 && partner.bytes().eq_ignore_ascii_case(name))
+        else {
+            let message = format!("`{}` cannot be the second half here", String::from_utf8_lossy(name));
+            return Err(Error::new(span, message).label(self.span.clone(), "with this first half"));
+        };
+        self.partner = Some((partner.text(), span, self.arguments.len()));
+        Ok(())
+    }
+
     pub fn modifier(&self, notation: NotationId) -> Option<&Modifier> {
         self.modifiers.iter().find(|modifier| modifier.notation.key == notation.key)
     }

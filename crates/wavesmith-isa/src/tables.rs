@@ -86,8 +86,8 @@ pub struct Variant {
     pub bit: u64,
     /// Where the index has, for each mnemonic, the position of its list.
     pub mnemonics: u32,
-    /// Where the index has the decoder's roots.
-    pub roots: u32,
+    /// Where the index has the roots for strict and for loose decoding.
+    pub roots: [u32; 2],
     pub outlines: Run,
     pub registers: &'static RegisterFile,
 }
@@ -129,6 +129,8 @@ impl Form {
 pub struct Layout {
     /// The bits that identify a form.
     pub mask: u128,
+    /// The same, less the fields that the form does not use.
+    pub loose_mask: u128,
     /// What to flip in the form's value to get the words that encoding starts from.
     pub defaults: u128,
     pub keys: Keys,
@@ -191,6 +193,8 @@ pub struct Behaviour {
     pub shorthand: bool,
     /// Whether its text, for want of a suffix, is also that of a shorter form.
     pub ambiguous: bool,
+    /// Whether LLVM takes operands of the wrong kind or size here, and encodes others in their place.
+    pub lax: bool,
     /// A bit for each [`Rule`](crate::rules::Rule).
     pub rules: u32,
     /// A bit for each [`Bank`](crate::Bank) that is used without being named.

@@ -5,12 +5,19 @@ use InstructionSet::*;
 /// A family of processors that share their instruction formats. CDNA is part of `Gfx9`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Generation {
+    /// GCN 1.
     Gfx6 = 6,
+    /// GCN 2.
     Gfx7,
+    /// GCN 3 and 4.
     Gfx8,
+    /// GCN 5, and CDNA 1 to 4.
     Gfx9,
+    /// RDNA 1 and 2.
     Gfx10,
+    /// RDNA 3 and 3.5.
     Gfx11,
+    /// RDNA 4, and GFX12.5.
     Gfx12,
 }
 
@@ -51,6 +58,7 @@ pub struct Processor {
     pub machine: u8,
     /// Major version, minor version and stepping.
     pub version: [u8; 3],
+    #[doc(hidden)]
     pub instruction_set: InstructionSet,
     /// Older names, such as `fiji`.
     pub aliases: &'static [&'static str],
@@ -143,11 +151,13 @@ impl Processor {
         PROCESSORS.iter().find(|processor| processor.machine == machine)
     }
 
+    /// The family that it belongs to.
     pub fn generation(&self) -> Generation {
         use Generation::*;
         [Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx11, Gfx12][usize::from(self.version[0] - 6)]
     }
 
+    /// Whether it stands for several models, as `gfx11-generic` does.
     pub fn is_generic(&self) -> bool {
         self.name.ends_with("-generic")
     }

@@ -8,7 +8,9 @@ use crate::{Generation, PROCESSORS, Processor};
 /// How many lanes a wave has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum WaveSize {
+    /// The default from GFX10 on.
     Wave32 = 32,
+    /// The only size before GFX10.
     Wave64 = 64,
 }
 
@@ -17,8 +19,11 @@ pub enum WaveSize {
 pub enum Setting {
     /// The processor has no such mode.
     Unsupported,
+    /// The code runs either way.
     Any,
+    /// The code needs the mode off.
     Off,
+    /// The code needs the mode on.
     On,
 }
 
@@ -27,12 +32,20 @@ pub enum Setting {
 /// It parses from, and displays as, a target ID such as `gfx90a:xnack-`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {
+    /// The GPU model.
     pub processor: &'static Processor,
+    /// The lanes in a wave, which decide the size of lane masks.
     pub wave_size: WaveSize,
+    /// Whether memory accesses are replayed after a page fault.
     pub xnack: Setting,
+    /// Whether memory on the chip corrects errors.
     pub sram_ecc: Setting,
-    /// Whether 16-bit registers are printed as `v1.l` rather than `v1`. Both are always accepted.
+    /// Whether 16-bit registers are printed as `v1.l` rather than `v1`.
     pub true16: bool,
+    /// Whether source may write `v1.l` and `v1.h`. Plain `v1` is always accepted.
+    pub accepts_halves: bool,
+    /// Whether a lane mask may be a register pair in wave32 too, as when clang is asked for wave64 on gfx1250.
+    pub accepts_wide_masks: bool,
     /// Whether a work-group stays within one compute unit. Only GFX10 and later have the choice.
     pub cu_mode: bool,
     /// Whether a work-group's waves may be split across compute units.
@@ -50,11 +63,14 @@ impl Target {
             xnack: setting(processor.has_xnack()),
             sram_ecc: setting(processor.has_sram_ecc()),
             true16: generation == Generation::Gfx11,
+            accepts_halves: true,
+            accepts_wide_masks: false,
             cu_mode: false,
             tg_split: false,
         }
     }
 
+    /// The processor's generation.
     pub fn generation(&self) -> Generation {
         self.processor.generation()
     }
@@ -93,6 +109,7 @@ impl Target {
         Ok(())
     }
 
+    /// Sets the wave size, if the processor has it.
     pub fn set_wave_size(&mut self, wave_size: WaveSize) -> Result<(), TargetError> {
         if !self.wave_sizes().contains(&wave_size) {
             return Err(TargetError::UnsupportedWaveSize(self.processor.name, wave_size));
@@ -144,12 +161,19 @@ impl fmt::Display for Target {
 
 /// Why a target ID names no target.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TargetError {
+    /// No processor has this name.
     UnknownProcessor(String),
+    /// What follows a colon is no setting.
     UnknownSetting(String),
+    /// This processor lacks this setting.
     UnsupportedSetting(&'static str, String),
+    /// A mode is set twice.
     RepeatedSetting(String),
+    /// A feature list names one that is not supported.
     UnknownFeature(String),
+    /// This processor lacks this wave size.
     UnsupportedWaveSize(&'static str, WaveSize),
 }
 

@@ -10,7 +10,7 @@ use crate::notation::{Syntax, describe};
 use crate::slot::{Accepts, OperandSlot, Switch};
 use crate::statement::{Argument, Fault, Mismatch, Modifier, Statement};
 use crate::tables::{Form, Layout, NOTATIONS, NotationId, TH};
-use crate::{Bank, Error, Isa, OperandValue, Role, Span};
+use crate::{Bank, Error, Isa, OperandValue, Role, Span, Storage};
 
 #[cold]
 pub fn mismatch(isa: &Isa, statement: &Statement) -> Error {
@@ -29,7 +29,12 @@ pub fn mismatch(isa: &Isa, statement: &Statement) -> Error {
         Mismatch::FixedBits => case.returning(),
         Mismatch::Modifier(index, fault) => case.modifier(&statement.modifiers[usize::from(index)], fault),
         Mismatch::Operand(index, slot, fault) => {
-            case.operand(&statement.arguments[usize::from(index)], &case.layout.operands()[usize::from(slot)], fault)
+            let slot = &case.layout.operands()[usize::from(slot)];
+            let error = case.operand(&statement.arguments[usize::from(index)], slot, fault);
+            match case.hidden_by_llvm(slot, fault) {
+                Some(rule) => error.strict(rule),
+                None => error,
+            }
         }
     }
 }
@@ -48,6 +53,9 @@ fn attempt(isa: &Isa, statement: &Statement, form: Form) -> ((u8, i32, u8), Mism
             (2, -(unmet as i32), Encoder::new(isa, statement, form).fit_operands().is_ok().into())
         }
         Mismatch::Modifier(index, _) => (3, index.into(), 0),
+        Mismatch::Operand(_, _, Fault::Constant(ConstantFault::NoLiteral64 | ConstantFault::ForcedLiteral)) => {
+            (5, 0, 0)
+        }
         Mismatch::Operand(index, _, fault) => (4, index.into(), specificity(fault)),
         Mismatch::FixedBits => (5, 0, 0),
     };
@@ -84,6 +92,11 @@ pub fn constant(fault: ConstantFault, span: Span) -> Error {
         ConstantFault::ForcedLiteral => error("`lit` asks for a literal, and this operand has no room for one")
             .strict("literal-width")
             .help("write the number alone"),
+        ConstantFault::NotPlain => {
+            error("this operand takes only -16 to 64, ±0.5, ±1.0, ±2.0 and ±4.0, written that way")
+                .strict("operand-kind")
+                .help("write the number instead of its bits, or put it in a register")
+        }
         ConstantFault::TooWide { bits } => {
             let (min, max) = (-1i64 << (bits - 1), (1i64 << bits) - 1);
             error(&format!("this value does not fit in {bits} bits: the range is from {min} to {max}"))
@@ -173,15 +186,15 @@ impl Case<'_> {
     fn returning(&self) -> Error {
         let returns = self.layout.operands().first().is_some_and(|slot| slot.role != Role::Read);
         let span = self.statement.modifiers.last().map_or(self.statement.span_of(TH), |modifier| modifier.span.clone());
-        Error::new(
-            span,
-            match returns {
-                true => {
-                    "an atomic with a result needs the cache policy that returns it (`glc`, `sc0` or `th:TH_ATOMIC_RETURN`)"
-                }
-                false => "this cache policy makes the atomic return a value, but it has no operand for one",
-            },
-        )
+        if returns {
+            return Error::new(
+                span,
+                "an atomic with a result needs `glc`, `sc0` or `th:TH_ATOMIC_RETURN` to return it",
+            );
+        }
+        Error::new(span, "this cache policy makes the atomic return a value, but it has no operand for one")
+            .strict("dropped-operand")
+            .help("name a register for the result, or remove the policy")
     }
 
     fn modifier(&self, modifier: &Modifier, fault: Fault) -> Error {
@@ -247,9 +260,8 @@ impl Case<'_> {
             Fault::Misaligned => {
                 error(format!("{found} is misaligned: on this processor it must start at an even register"))
             }
-            Fault::HalfConflict => {
-                error(format!("{found} disagrees with `op_sel`")).help("choose the half with `.l` or `.h`")
-            }
+            Fault::HalfConflict => error(format!("{found} does not name the half that `op_sel` picks"))
+                .help("write `.l` or `.h`; `op_sel` can then be left out"),
             Fault::SharedSwitch if slot.switch == Switch::Opposite => {
                 error("the two results of a dual instruction must be one even and one odd register".to_owned())
             }
@@ -259,6 +271,22 @@ impl Case<'_> {
                 .help("name the first register of the pair twice"),
             Fault::SecondLiteral => error("an instruction has room for one literal, and this is a second".to_owned()),
             _ => error(format!("expected {} for {field}, found {found}", class(slot))),
+        }
+    }
+
+    /// The strict rule, for a fault that LLVM usually reports but here encodes as something else.
+    fn hidden_by_llvm(&self, slot: &OperandSlot, fault: Fault) -> Option<&'static str> {
+        let forces_literal =
+            self.statement.arguments.iter().any(|argument| argument.operand.storage != Storage::Shortest);
+        match fault {
+            Fault::Class | Fault::Size { .. } if self.layout.behaviour.lax => Some("operand-kind"),
+            Fault::Constant(ConstantFault::NeedsLiteral) if self.layout.behaviour.lax => Some("operand-kind"),
+            Fault::Constant(ConstantFault::NeedsLiteral) if slot.constant.has_16_bit_parts() || slot.plain_numbers => {
+                Some("literal-width")
+            }
+            Fault::Size { .. } if slot.is_address() && self.statement.listed > 1 => Some("operand-kind"),
+            Fault::SecondLiteral if forces_literal => Some("literal-width"),
+            _ => None,
         }
     }
 

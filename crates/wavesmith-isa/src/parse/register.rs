@@ -167,7 +167,8 @@ impl Isa {
         };
         let is_valid = reach.end() <= self.variant.registers.size_of(register.bank)
             && !(is_scalar && register.first % scalar_alignment(register.count) != 0)
-            && (register.half.is_none() || (register.bank == Bank::Vector && register.count == 1));
+            && (register.half.is_none()
+                || (register.bank == Bank::Vector && register.count == 1 && self.target().accepts_halves));
         if is_valid { Ok(()) } else { Err(explain::register(self, register, span())) }
     }
 }
