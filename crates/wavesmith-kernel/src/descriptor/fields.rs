@@ -21,9 +21,11 @@ enum Processors {
     Gfx(u8, u8),
     Gfx125,
     /// From this major version on, where the kernel sets up `flat_scratch` itself.
-    ManualScratch(u8),
-    ArchitectedScratch,
-    UnifiedRegisters,
+    OwnScratch(u8),
+    /// Where hardware sets up `flat_scratch`.
+    ReadyScratch,
+    /// Where VGPRs and AGPRs share one file.
+    UnifiedFile,
     KernargPreload,
     WgpMode,
 }
@@ -45,7 +47,7 @@ struct Row {
 }
 
 macro_rules! fields {
-    ($($field:ident $name:literal $(($offset:expr, $shift:literal, $width:literal))?, $initial:expr, $processors:expr;)*) => {
+    ($($field:ident $name:literal $(($offset:expr, $shift:literal, $width:literal))?, $initial:expr, $on:expr;)*) => {
         /// A directive of an `.amdhsa_kernel` block.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Field {
@@ -69,7 +71,7 @@ macro_rules! fields {
             directive: concat!(".amdhsa_", $name),
             bits: fields!(@bits $($offset, $shift, $width)?),
             initial: $initial,
-            processors: $processors,
+            processors: $on,
         }),*];
     };
     (@bits) => { None };
@@ -82,19 +84,19 @@ fields! {
     PrivateSegmentSize      "private_segment_fixed_size"                    (4,           0, 32), Value(0), All;
     KernargSize             "kernarg_size"                                  (8,           0, 32), Value(0), All;
     UserSgprCount           "user_sgpr_count"                               (RSRC2,       1,  5), Value(0), All;
-    PrivateSegmentBuffer    "user_sgpr_private_segment_buffer"              (PROPERTIES,  0,  1), Value(0), ManualScratch(6);
+    PrivateSegmentBuffer    "user_sgpr_private_segment_buffer"              (PROPERTIES,  0,  1), Value(0), OwnScratch(6);
     DispatchPointer         "user_sgpr_dispatch_ptr"                        (PROPERTIES,  1,  1), Value(0), All;
     QueuePointer            "user_sgpr_queue_ptr"                           (PROPERTIES,  2,  1), Value(0), All;
     KernargPointer          "user_sgpr_kernarg_segment_ptr"                 (PROPERTIES,  3,  1), Value(0), All;
     DispatchId              "user_sgpr_dispatch_id"                         (PROPERTIES,  4,  1), Value(0), All;
-    FlatScratchInit         "user_sgpr_flat_scratch_init"                   (PROPERTIES,  5,  1), Value(0), ManualScratch(6);
+    FlatScratchInit         "user_sgpr_flat_scratch_init"                   (PROPERTIES,  5,  1), Value(0), OwnScratch(6);
     PreloadLength           "user_sgpr_kernarg_preload_length"              (PRELOAD,     0,  7), Value(0), KernargPreload;
     PreloadOffset           "user_sgpr_kernarg_preload_offset"              (PRELOAD,     7,  9), Value(0), KernargPreload;
     PrivateSizeSgpr         "user_sgpr_private_segment_size"                (PROPERTIES,  6,  1), Value(0), All;
     Wave32                  "wavefront_size32"                              (PROPERTIES, 10,  1), WAVE32,   Gfx(10, 12);
     DynamicStack            "uses_dynamic_stack"                            (PROPERTIES, 11,  1), Value(0), All;
-    EnablePrivateSegment    "enable_private_segment"                        (RSRC2,       0,  1), Value(0), ArchitectedScratch;
-    PrivateWaveOffset       "system_sgpr_private_segment_wavefront_offset"  (RSRC2,       0,  1), Value(0), ManualScratch(6);
+    EnablePrivateSegment    "enable_private_segment"                        (RSRC2,       0,  1), Value(0), ReadyScratch;
+    PrivateWaveOffset       "system_sgpr_private_segment_wavefront_offset"  (RSRC2,       0,  1), Value(0), OwnScratch(6);
     WorkGroupIdX            "system_sgpr_workgroup_id_x"                    (RSRC2,       7,  1), Value(1), All;
     WorkGroupIdY            "system_sgpr_workgroup_id_y"                    (RSRC2,       8,  1), Value(0), All;
     WorkGroupIdZ            "system_sgpr_workgroup_id_z"                    (RSRC2,       9,  1), Value(0), All;
@@ -102,10 +104,10 @@ fields! {
     WorkItemId              "system_vgpr_workitem_id"                       (RSRC2,      11,  2), Value(0), All;
     NextFreeVgpr            "next_free_vgpr"                                (RSRC1,       0,  6), Required, All;
     NextFreeSgpr            "next_free_sgpr"                                (RSRC1,       6,  4), Required, All;
-    AccumOffset             "accum_offset"                                  (RSRC3,       0,  6), Required, UnifiedRegisters;
+    AccumOffset             "accum_offset"                                  (RSRC3,       0,  6), Required, UnifiedFile;
     NamedBarrierCount       "named_barrier_count"                           (RSRC3,      14,  3), Value(0), Gfx125;
     ReserveVcc              "reserve_vcc",                                                        Value(1), All;
-    ReserveFlatScratch      "reserve_flat_scratch",                                               Value(1), ManualScratch(7);
+    ReserveFlatScratch      "reserve_flat_scratch",                                               Value(1), OwnScratch(7);
     ReserveXnackMask        "reserve_xnack_mask",                                                 XNACK,    Gfx(8, 12);
     RoundMode32             "float_round_mode_32"                           (RSRC1,      12,  2), Value(0), All;
     RoundMode16And64        "float_round_mode_16_64"                        (RSRC1,      14,  2), Value(0), All;
@@ -114,7 +116,7 @@ fields! {
     Dx10Clamp               "dx10_clamp"                                    (RSRC1,      21,  1), Value(1), Gfx(6, 11);
     IeeeMode                "ieee_mode"                                     (RSRC1,      23,  1), Value(1), Gfx(6, 11);
     Fp16Overflow            "fp16_overflow"                                 (RSRC1,      26,  1), Value(0), Gfx(9, 12);
-    TgSplit                 "tg_split"                                      (RSRC3,      16,  1), TG_SPLIT, UnifiedRegisters;
+    TgSplit                 "tg_split"                                      (RSRC3,      16,  1), TG_SPLIT, UnifiedFile;
     WorkGroupProcessorMode  "workgroup_processor_mode"                      (RSRC1,      29,  1), WGP_MODE, WgpMode;
     MemoryOrdered           "memory_ordered"                                (RSRC1,      30,  1), Value(1), Gfx(10, 12);
     ForwardProgress         "forward_progress"                              (RSRC1,      31,  1), Value(1), Gfx(10, 12);
@@ -147,9 +149,9 @@ impl Field {
             All => true,
             Gfx(first, last) => (first..=last).contains(&major),
             Gfx125 => is_gfx125(processor),
-            ManualScratch(first) => major >= first && !has_architected_scratch(processor),
-            ArchitectedScratch => has_architected_scratch(processor),
-            UnifiedRegisters => has_unified_registers(processor),
+            OwnScratch(first) => major >= first && !has_architected_scratch(processor),
+            ReadyScratch => has_architected_scratch(processor),
+            UnifiedFile => has_unified_registers(processor),
             KernargPreload => has_unified_registers(processor) || is_gfx125(processor),
             WgpMode => has_wgp_mode(processor),
         }
@@ -162,9 +164,9 @@ impl Field {
             Gfx(first, 12) => format!("GFX{first} and later"),
             Gfx(first, last) => format!("GFX{first} to GFX{last}"),
             Gfx125 => "GFX12.5".into(),
-            ManualScratch(first) => format!("GFX{first} to GFX10, except gfx940 to gfx950"),
-            ArchitectedScratch => "gfx940 to gfx950, and GFX11 and later".into(),
-            UnifiedRegisters => "gfx90a and gfx940 to gfx950".into(),
+            OwnScratch(first) => format!("GFX{first} to GFX10, except gfx940 to gfx950"),
+            ReadyScratch => "gfx940 to gfx950, and GFX11 and later".into(),
+            UnifiedFile => "gfx90a and gfx940 to gfx950".into(),
             KernargPreload => "gfx90a, gfx940 to gfx950, and GFX12.5".into(),
             WgpMode => "GFX10 to GFX12, except GFX12.5".into(),
         }

@@ -19,7 +19,8 @@ enum Line {
 
 #[rustfmt::skip]
 const LINES: &[Line] = &[
-    Directives(&[GroupSegmentSize, PrivateSegmentSize, KernargSize, AccumOffset, TgSplit, SharedVgprCount, PrefetchSize]),
+    Directives(&[GroupSegmentSize, PrivateSegmentSize, KernargSize]),
+    Directives(&[AccumOffset, TgSplit, SharedVgprCount, PrefetchSize]),
     Comment("TRAP_ON_START",        bits(RSRC3, 10, 1), [11, 0], [11, 5]),
     Comment("TRAP_ON_END",          bits(RSRC3, 11, 1), [11, 0], [11, 5]),
     Comment("GLG_EN",               bits(RSRC3, 13, 1), [12, 0], [12, 5]),
