@@ -17,6 +17,10 @@ pub struct Instruction {
 }
 
 impl Instruction {
+    pub(crate) fn built(isa: Isa, encoding: wavesmith_isa::Instruction) -> Instruction {
+        Instruction { isa, encoding, address: 0, vgpr_msb: 0 }
+    }
+
     /// Where it was decoded; 0 if it was built.
     pub fn address(&self) -> u64 {
         self.address
@@ -83,7 +87,7 @@ impl Instruction {
 impl fmt::Display for Instruction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = Text::new();
-        Printer::new(self.isa).print(&self.encoding, &mut text);
+        Printer::with_vgpr_msb(self.isa, self.vgpr_msb).print(&self.encoding, &mut text);
         f.pad(&String::from_utf8_lossy(text.as_bytes()))
     }
 }

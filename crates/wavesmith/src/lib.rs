@@ -42,7 +42,7 @@ pub use check::check;
 pub use code_object::{CodeObject, Extracted, Function, disassemble, extract};
 pub use error::{Error, ErrorKind, Result};
 pub use instruction::{Instruction, Instructions, Undecodable};
-pub use isa::Isa;
+pub use isa::{Builder, Isa};
 pub use kernel::Kernel;
 pub use linker::{Linker, link};
 pub use wavesmith_asm::{Call, Diagnostic, File, Label, NoFiles, Place, Resolver, Severity};
@@ -53,3 +53,7 @@ pub use wavesmith_target::{Generation, PROCESSORS, Processor, Setting, Target, T
 
 /// The version of this library.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;

@@ -2,33 +2,49 @@
 
 mod asm;
 mod check;
+mod completions;
 mod disasm;
 mod extract;
 mod files;
 mod info;
 mod llvm;
+mod shims;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use anyhow::Context;
+use clap::{ArgMatches, Args, Command, FromArgMatches};
 
-/// An assembler, linker and disassembler for AMD GPUs
-#[derive(Parser)]
-#[command(name = "wavesmith", version)]
-enum Command {
-    /// Assemble source into a loadable code object
-    Asm(asm::Arguments),
-    /// Turn a code object back into source
-    Disasm(disasm::Arguments),
-    /// Find missing waits and hardware hazards
-    Check(check::Arguments),
-    /// Show the targets and kernels in a file
-    Info(info::Arguments),
-    /// Write out the code objects that a file bundles
-    Extract(extract::Arguments),
+struct Subcommand {
+    name: &'static str,
+    about: &'static str,
+    add_arguments: fn(Command) -> Command,
+    run: fn(&ArgMatches) -> anyhow::Result<ExitCode>,
 }
+
+/// The subcommand that is named after a module with `Arguments` and `run`.
+macro_rules! subcommand {
+    ($module:ident, $about:literal) => {
+        Subcommand {
+            name: stringify!($module),
+            about: $about,
+            add_arguments: |command| $module::Arguments::augment_args(command).about($about),
+            run: |matches| $module::run($module::Arguments::from_arg_matches(matches)?),
+        }
+    };
+}
+
+static SUBCOMMANDS: &[Subcommand] = &[
+    subcommand!(asm, "Assemble source into a loadable code object"),
+    subcommand!(disasm, "Turn a code object back into source"),
+    subcommand!(check, "Find missing waits and hardware hazards"),
+    subcommand!(info, "Show the targets and kernels in a file"),
+    subcommand!(extract, "Write out the code objects that a file bundles"),
+    subcommand!(shims, "Make links to this program under the names of LLVM's tools"),
+    subcommand!(completions, "Print a completion script for a shell"),
+];
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
@@ -47,13 +63,19 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
     if let Some((tool, flags)) = llvm::select(arguments) {
         return (tool.run)(flags);
     }
-    let tools = llvm::TOOLS.iter().map(|tool| clap::Command::new(tool.command).about(tool.about));
-    let matches = Command::command().subcommands(tools).get_matches_from(arguments);
-    match Command::from_arg_matches(&matches)? {
-        Command::Asm(arguments) => asm::run(arguments),
-        Command::Disasm(arguments) => disasm::run(arguments),
-        Command::Check(arguments) => check::run(arguments),
-        Command::Info(arguments) => info::run(arguments),
-        Command::Extract(arguments) => extract::run(arguments),
-    }
+    let matches = command().get_matches_from(arguments);
+    let (name, matches) = matches.subcommand().context("no command was given")?;
+    let chosen = SUBCOMMANDS.iter().find(|subcommand| subcommand.name == name);
+    (chosen.with_context(|| format!("`{name}` must be the first argument"))?.run)(matches)
+}
+
+/// Only the subcommand that runs pays for describing its arguments.
+fn command() -> Command {
+    let own = SUBCOMMANDS.iter().map(|own| Command::new(own.name).about(own.about).defer(own.add_arguments));
+    let tools = llvm::TOOLS.iter().map(|tool| Command::new(tool.command).about(tool.about));
+    Command::new("wavesmith")
+        .about("An assembler, linker and disassembler for AMD GPUs")
+        .version(wavesmith::VERSION)
+        .arg_required_else_help(true)
+        .subcommands(own.chain(tools))
 }

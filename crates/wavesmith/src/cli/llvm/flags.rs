@@ -60,6 +60,14 @@ impl Flags {
         }))
     }
 
+    /// The value, if the argument is `-name value` or `-namevalue`.
+    pub fn joined(&mut self, name: &str) -> anyhow::Result<Option<OsString>> {
+        match self.flag().and_then(|flag| flag.strip_prefix(name)) {
+            Some("") => self.value(&[name]),
+            rest => Ok(rest.map(OsString::from)),
+        }
+    }
+
     /// Like [`Flags::value`], for a value that is no path.
     pub fn text(&mut self, names: &[&str]) -> anyhow::Result<Option<String>> {
         Ok(self.value(names)?.map(|value| value.to_string_lossy().into_owned()))
