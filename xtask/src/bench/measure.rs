@@ -49,6 +49,10 @@ pub struct Case {
 }
 
 impl Case {
+    pub fn sides(&self) -> impl Iterator<Item = &Side> {
+        std::iter::once(&self.subject).chain(&self.baseline)
+    }
+
     /// Two calls on one core.
     pub fn pair(size: String, [subject, baseline]: [Call; 2], agreement: Agreement) -> Case {
         Case { size, subject: subject.into(), baseline: Some(baseline.into()), agreement }
@@ -87,7 +91,7 @@ impl Stopwatch {
     /// The cost of the subject, then that of the baseline if there is one.
     pub fn compare(&self, case: &Case) -> anyhow::Result<Vec<Cost>> {
         let status = case.agreement.exit_code();
-        let sides = std::iter::once(&case.subject).chain(&case.baseline).zip(["subject", "baseline"]);
+        let sides = case.sides().zip(["subject", "baseline"]);
         let mut trials = sides.map(|(side, name)| self.try_out(side, name, status)).collect::<Result<Vec<_>, _>>()?;
         if let [subject, baseline] = &trials[..] {
             case.agreement.check(&subject.folder, &baseline.folder)?;

@@ -3,6 +3,7 @@
 //! It needs Linux, and Debian's `llvm-22`, `lld-22`, `clang-22`, `librocrand1` and `time`.
 
 mod agreement;
+mod in_process;
 mod inputs;
 mod measure;
 mod process;
@@ -10,13 +11,13 @@ mod report;
 mod rows;
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, ensure};
 
 use inputs::Inputs;
 use measure::{Clock, Stopwatch};
-use rows::{Row, TABLES, Table};
+use process::Call;
+use rows::TABLES;
 
 const METHOD: &str = "\
 Each time is the median of whole-process runs, pinned to one core unless the row says two, with listings sent to \
@@ -34,9 +35,12 @@ pub struct Arguments {
     /// Print each row's commands, for a profiler, and run nothing
     #[arg(long)]
     commands: bool,
-    /// The wavesmith to time [default: a release build]
+    /// The command to time, rather than one built here. The in-process rows still build their libraries
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
+    /// How to build
+    #[arg(long, value_enum, default_value_t)]
+    profile: Profile,
     /// MIOpen's src/kernels/dynamic_igemm; without it, the igemm row is left out
     #[arg(long, value_name = "DIR")]
     igemm: Option<PathBuf>,
@@ -50,50 +54,54 @@ pub struct Arguments {
 
 impl Arguments {
     fn selects(&self, table: &str, row: &str) -> bool {
-        self.names.is_empty() || self.names.iter().any(|name| table.starts_with(name) || row.starts_with(name))
-    }
-
-    fn rows(&self, table: &Table) -> Vec<&'static Row> {
-        let available = |row: &Row| row.name != "igemm" || self.igemm.is_some();
-        table.rows.iter().filter(|row| self.selects(table.name, row.name) && available(row)).collect()
+        let is_named = self.names.iter().any(|name| table.starts_with(name) || row.starts_with(name));
+        let has_input = row != "igemm" || self.igemm.is_some() || self.names.iter().any(|name| name == row);
+        (is_named || self.names.is_empty()) && has_input
     }
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     if arguments.list {
-        for table in TABLES {
-            println!("{}: {}", table.name, table.rows.iter().map(|row| row.name).collect::<Vec<_>>().join(" "));
-        }
+        names().for_each(|(table, row)| println!("{table:12}{row}"));
         return Ok(());
     }
-    ensure!(TABLES.iter().any(|table| !arguments.rows(table).is_empty()), "nothing is selected; see --list and --help");
+    for name in &arguments.names {
+        let is_known = names().any(|(table, row)| table.starts_with(name) || row.starts_with(name));
+        ensure!(is_known, "no table or row starts with `{name}`; --list shows them");
+    }
     let inputs = Inputs::new(&arguments)?;
     let stopwatch = Stopwatch::new(arguments.clock, target_folder().join("bench/outputs"))?;
+    let stopwatch = Some(&stopwatch).filter(|_| !arguments.commands);
     println!("{}\n\n{METHOD}", report::machine(arguments.clock)?);
+
     let mut failures = 0;
     for table in TABLES {
-        failures += run_table(table, &arguments, &inputs, &stopwatch);
+        let rows = table.rows.iter().filter(|row| arguments.selects(table.name, row.name));
+        failures += print_table(&table.heading(), rows.map(|row| (row.name, row.run(&inputs, stopwatch))));
     }
+    let rows = in_process::ROWS.iter().filter(|row| arguments.selects(in_process::NAME, row.name));
+    failures += print_table(&in_process::heading(), rows.map(|row| (row.name, row.run(&inputs, stopwatch))));
     ensure!(failures == 0, "{failures} of the rows failed");
     Ok(())
 }
 
+/// Each row's name, after that of its table.
+fn names() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let processes = TABLES.iter().flat_map(|table| table.rows.iter().map(|row| (table.name, row.name)));
+    processes.chain(in_process::ROWS.iter().map(|row| (in_process::NAME, row.name)))
+}
+
 /// Prints each row as it is measured, and counts those that fail.
-fn run_table(table: &Table, arguments: &Arguments, inputs: &Inputs, stopwatch: &Stopwatch) -> usize {
-    let rows = arguments.rows(table);
-    if !rows.is_empty() && !arguments.commands {
-        println!("\n{}", report::heading(table));
-    }
+fn print_table(heading: &str, rows: impl Iterator<Item = (&'static str, anyhow::Result<String>)>) -> usize {
     let mut failures = 0;
-    for row in rows {
-        let line = (row.prepare)(inputs).and_then(|case| match arguments.commands {
-            true => Ok(report::commands(row, &case)),
-            false => Ok(report::row(row, &case, &stopwatch.compare(&case)?)),
-        });
+    for (index, (name, line)) in rows.enumerate() {
+        if index == 0 {
+            println!("\n{heading}");
+        }
         match line {
             Ok(line) => println!("{line}"),
             Err(error) => {
-                eprintln!("error: {}: {error:#}", row.name);
+                eprintln!("error: {name}: {error:#}");
                 failures += 1;
             }
         }
@@ -109,10 +117,27 @@ fn target_folder() -> PathBuf {
     workspace().join("target")
 }
 
-/// Builds with the release profile, and gives the folder of the results.
-fn build_release(selection: &[&str]) -> anyhow::Result<PathBuf> {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(workspace()).args(["build", "--release", "--target-dir"]).arg(target_folder()).args(selection);
-    ensure!(cargo.status().context("cannot run cargo")?.success(), "the release build failed");
-    Ok(target_folder().join("release"))
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Profile {
+    #[default]
+    Release,
+    /// Quick to build, for work on the benchmark itself
+    Dev,
+}
+
+impl Profile {
+    /// Builds what the flags select, and gives the folder of the results.
+    fn build(self, selection: &str) -> anyhow::Result<PathBuf> {
+        let (flag, folder) = match self {
+            Profile::Release => ("--release", "release"),
+            Profile::Dev => ("", "debug"),
+        };
+        let cargo = Call::new(env!("CARGO")).flags("build --quiet").flags(flag).flags(selection);
+        let mut cargo = cargo.argument("--target-dir").argument(target_folder()).command();
+        // As maturin does: the interpreter supplies Python's symbols.
+        cargo.current_dir(workspace()).env("PYO3_BUILD_EXTENSION_MODULE", "1");
+        eprintln!("building {selection}");
+        ensure!(cargo.status().context("cannot run cargo")?.success(), "the build failed");
+        Ok(target_folder().join(folder))
+    }
 }

@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use super::measure::{Case, Clock, Cost};
+use super::measure::Clock;
 use super::process::Call;
-use super::rows::{Row, Table};
 
 pub fn machine(clock: Clock) -> anyhow::Result<String> {
     let processors = std::fs::read_to_string("/proc/cpuinfo")?;
@@ -16,29 +15,13 @@ pub fn machine(clock: Clock) -> anyhow::Result<String> {
     Ok(format!("{model}, {cores} cores. {version}. {clock:?} time."))
 }
 
-pub fn heading(table: &Table) -> String {
-    let Table { title, subject, baseline, .. } = table;
-    let columns = ["Row", "Work", "Input", subject, baseline, "Ratio", "Goal", "Peak memory", "Memory ratio"];
-    format!("## {title}\n\n{}\n{}", line(&columns), line(&["---"; 9]))
+pub fn heading(title: &str, columns: &[&str]) -> String {
+    format!("## {title}\n\n{}\n{}", line(columns), line(&vec!["---"; columns.len()]))
 }
 
-pub fn row(row: &Row, case: &Case, costs: &[Cost]) -> String {
-    let [subject, baseline] = [0, 1].map(|side| costs.get(side).map_or(String::new(), |cost| time(cost.time)));
-    let ratio = |figure: fn(&Cost) -> f64| match costs {
-        [subject, baseline] => format!("{}x", rounded(figure(baseline) / figure(subject))),
-        _ => String::new(),
-    };
-    let peaks: Vec<_> = costs.iter().map(|cost| rounded(cost.peak_kibibytes as f64 / 1024.0)).collect();
-    let peaks = format!("{} MiB", peaks.join(" and "));
-    let ratios = [ratio(|cost| cost.time.as_secs_f64()), ratio(|cost| cost.peak_kibibytes as f64)];
-    line(&[row.name, row.work, &case.size, &subject, &baseline, &ratios[0], row.goal, &peaks, &ratios[1]])
-}
-
-/// The first call of each side.
-pub fn commands(row: &Row, case: &Case) -> String {
-    let calls = std::iter::once(&case.subject).chain(&case.baseline).filter_map(|side| side.calls.first());
-    let calls = calls.map(|call| format!("\n{}", call.0.join(" ".as_ref()).display()));
-    format!("# {}{}", row.name, calls.collect::<String>())
+pub fn commands<'a>(row: &str, calls: impl IntoIterator<Item = &'a Call>) -> String {
+    let calls = calls.into_iter().map(|call| format!("\n{}", call.0.join(" ".as_ref()).display()));
+    format!("# {row}{}", calls.collect::<String>())
 }
 
 pub fn line(cells: &[&str]) -> String {

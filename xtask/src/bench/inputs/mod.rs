@@ -13,12 +13,13 @@ use anyhow::Context;
 
 use super::process::Call;
 use super::report::count;
-use super::{Arguments, build_release, target_folder, workspace};
+use super::{Arguments, Profile, target_folder, workspace};
 
 pub struct Inputs {
     folder: PathBuf,
     binary: PathBuf,
     library: PathBuf,
+    pub(super) profile: Profile,
     pub igemm: Option<PathBuf>,
 }
 
@@ -46,10 +47,10 @@ impl Inputs {
         fs::create_dir_all(&folder)?;
         let binary = match &arguments.binary {
             Some(binary) => path::absolute(binary)?,
-            None => build_release(&["--package", "wavesmith"])?.join("wavesmith"),
+            None => arguments.profile.build("--package wavesmith")?.join("wavesmith"),
         };
         let igemm = arguments.igemm.as_deref().map(path::absolute).transpose()?;
-        Ok(Inputs { folder, binary, library: path::absolute(&arguments.library)?, igemm })
+        Ok(Inputs { folder, binary, library: path::absolute(&arguments.library)?, profile: arguments.profile, igemm })
     }
 
     /// The program under test.
@@ -86,6 +87,17 @@ impl Inputs {
         let source = self.write(&format!("{name}.cl"), program.as_bytes())?;
         let clang = Call::new("clang-22").flags("-target amdgcn-amd-amdhsa -nogpulib -O2 -S").flags(flags);
         Input::text(self.built(&format!("{name}.s"), &source, clang)?)
+    }
+
+    /// About 400,000 lines of that.
+    pub fn plain(&self, processor: &str) -> anyhow::Result<Input> {
+        let kernels = if processor.starts_with("gfx9") { 240 } else { 220 };
+        self.compiled(&format!("plain-{processor}"), kernels, &format!("-mcpu={processor}"))
+    }
+
+    /// Those lines as a loadable object.
+    pub fn compiled_object(&self, processor: &str) -> anyhow::Result<Input> {
+        Input::code_object(self.assembled(&self.plain(processor)?, "co", "")?.path, processor)
     }
 
     pub fn example(&self) -> Input {

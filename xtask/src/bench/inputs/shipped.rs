@@ -1,12 +1,20 @@
 //! Inputs that come from a shipped host library.
 
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::Context;
 use object::{Object, ObjectSection};
 use wavesmith_isa::Isa;
 
 use super::{Call, Input, Inputs, count};
+
+impl Input {
+    pub(super) fn code_object(path: PathBuf, processor: &str) -> anyhow::Result<Input> {
+        let size = count(instructions(processor, &code(&fs::read(&path)?)?)?.len(), "instructions");
+        Ok(Input { path, size })
+    }
+}
 
 impl Inputs {
     fn read_library(&self) -> anyhow::Result<Vec<u8>> {
@@ -15,9 +23,7 @@ impl Inputs {
 
     /// The library's largest code object for a processor.
     pub fn shipped(&self, processor: &str) -> anyhow::Result<Input> {
-        let object = self.largest_object(processor)?;
-        let size = count(instructions(processor, &code(&object)?)?.len(), "instructions");
-        Ok(Input { path: self.write(&format!("shipped-{processor}.co"), &object)?, size })
+        Input::code_object(self.write(&format!("shipped-{processor}.co"), &self.largest_object(processor)?)?, processor)
     }
 
     /// That object's instructions, as the lists of bytes that `llvm-mc -disassemble` reads.

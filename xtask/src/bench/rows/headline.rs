@@ -1,6 +1,6 @@
 //! The work that people wait for most.
 
-use super::{Agreement, Call, Row, Table, assemble, case, igemm, list, plain};
+use super::{Agreement, Call, Row, Table, assemble, case, igemm, list};
 use crate::bench::inputs::{macros, named};
 
 pub const TABLE: Table = Table {
@@ -13,13 +13,13 @@ pub const TABLE: Table = Table {
             name: "plain-cdna",
             work: "Compiler output for gfx942, beside llvm-mc",
             goal: "40x",
-            prepare: |inputs| assemble(inputs, "gfx942", plain(inputs, "gfx942")?),
+            prepare: |inputs| assemble(inputs, "gfx942", inputs.plain("gfx942")?),
         },
         Row {
             name: "plain-rdna",
             work: "Compiler output for gfx1100",
             goal: "40x",
-            prepare: |inputs| assemble(inputs, "gfx1100", plain(inputs, "gfx1100")?),
+            prepare: |inputs| assemble(inputs, "gfx1100", inputs.plain("gfx1100")?),
         },
         Row {
             name: "named",
@@ -32,6 +32,12 @@ pub const TABLE: Table = Table {
             work: "Macro-heavy source",
             goal: "20x",
             prepare: |inputs| assemble(inputs, "gfx90a", inputs.text("macros.s", &macros::source(150))?),
+        },
+        Row {
+            name: "objdump-large",
+            work: "`objdump -d` of that compiler output for gfx942, beside llvm-objdump",
+            goal: "50x",
+            prepare: |inputs| list(inputs, "-d", inputs.compiled_object("gfx942")?),
         },
         Row {
             name: "objdump-cdna",

@@ -7,8 +7,9 @@ mod wide;
 
 use super::agreement::Agreement;
 use super::inputs::{Input, Inputs};
-use super::measure::Case;
+use super::measure::{Case, Cost, Stopwatch};
 use super::process::Call;
+use super::report;
 
 pub const TABLES: &[Table] = &[headline::TABLE, wide::TABLE, scaling::CORES, scaling::SIZES];
 
@@ -26,6 +27,36 @@ pub struct Row {
     pub work: &'static str,
     pub goal: &'static str,
     pub prepare: fn(&Inputs) -> anyhow::Result<Case>,
+}
+
+impl Table {
+    pub fn heading(&self) -> String {
+        let columns = ["Row", "Work", "Input", self.subject, self.baseline, "Ratio", "Goal", "Peak memory", "Ratio"];
+        report::heading(self.title, &columns)
+    }
+}
+
+impl Row {
+    /// The row's line of its table. Without a stopwatch, the first call of each side.
+    pub fn run(&self, inputs: &Inputs, stopwatch: Option<&Stopwatch>) -> anyhow::Result<String> {
+        let case = (self.prepare)(inputs)?;
+        match stopwatch {
+            Some(stopwatch) => Ok(self.line(&case.size, &stopwatch.compare(&case)?)),
+            None => Ok(report::commands(self.name, case.sides().filter_map(|side| side.calls.first()))),
+        }
+    }
+
+    fn line(&self, size: &str, costs: &[Cost]) -> String {
+        let time = |side: usize| costs.get(side).map_or(String::new(), |cost| report::time(cost.time));
+        let ratio = |figure: fn(&Cost) -> f64| match costs {
+            [subject, baseline] => format!("{}x", report::rounded(figure(baseline) / figure(subject))),
+            _ => String::new(),
+        };
+        let peaks: Vec<_> = costs.iter().map(|cost| report::rounded(cost.peak_kibibytes as f64 / 1024.0)).collect();
+        let peaks = format!("{} MiB", peaks.join(" and "));
+        let (speed, memory) = (ratio(|cost| cost.time.as_secs_f64()), ratio(|cost| cost.peak_kibibytes as f64));
+        report::line(&[self.name, self.work, size, &time(0), &time(1), &speed, self.goal, &peaks, &memory])
+    }
 }
 
 fn case(input: Input, subject: Call, baseline: Call, agreement: Agreement) -> anyhow::Result<Case> {
@@ -55,10 +86,4 @@ fn assemble(inputs: &Inputs, processor: &str, source: Input) -> anyhow::Result<C
 
 fn list(inputs: &Inputs, flags: &str, object: Input) -> anyhow::Result<Case> {
     drop_in(inputs, "objdump", flags, object, Agreement::Bytes)
-}
-
-/// About 400,000 lines of compiler output.
-fn plain(inputs: &Inputs, processor: &str) -> anyhow::Result<Input> {
-    let kernels = if processor.starts_with("gfx9") { 240 } else { 220 };
-    inputs.compiled(&format!("plain-{processor}"), kernels, &format!("-mcpu={processor}"))
 }

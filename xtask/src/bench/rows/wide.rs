@@ -2,9 +2,7 @@
 
 use std::ffi::OsString;
 
-use super::{
-    Agreement, Call, Case, Input, Inputs, Row, Table, alone, assemble, case, drop_in, list, object_flags, plain,
-};
+use super::{Agreement, Call, Case, Input, Inputs, Row, Table, alone, assemble, case, drop_in, list, object_flags};
 use crate::bench::inputs::bulk;
 use crate::bench::report::count;
 
@@ -79,7 +77,7 @@ pub const TABLE: Table = Table {
             name: "link-large",
             work: "Linking one large object",
             goal: GOAL,
-            prepare: |inputs| link(inputs, inputs.assembled(&plain(inputs, "gfx942")?, "o", "-c")?),
+            prepare: |inputs| link(inputs, inputs.assembled(&inputs.plain("gfx942")?, "o", "-c")?),
         },
         Row { name: "link-many", work: "Linking many objects", goal: GOAL, prepare: link_many },
         Row {
