@@ -12,17 +12,22 @@ pub struct Limit {
     what: &'static str,
 }
 
+/// A bound on work, as a power of two. A fuzzer gets far less, so that real hangs stand out from lawful long runs.
+const fn work(power: u32) -> u64 {
+    1 << if cfg!(fuzzing) { power - 10 } else { power }
+}
+
 pub const NESTING: Limit = Limit { most: 256, what: "nested macro calls, repetitions and includes" };
 pub const EXPRESSION_DEPTH: Limit = Limit { most: 256, what: "nested parentheses and unary operators" };
 pub const PARAMETERS: Limit = Limit { most: 1024, what: "parameters of one macro" };
 pub const SUBSTITUTIONS: Limit = Limit { most: 1 << 22, what: "backslashes in one body" };
-pub const EXPANSION: Limit = Limit { most: 1 << 30, what: "bytes of text from macros, repetitions and includes" };
+pub const EXPANSION: Limit = Limit { most: work(30), what: "bytes of text from macros, repetitions and includes" };
 pub const SOURCE_SIZE: Limit = Limit { most: 1 << 31, what: "bytes of source files" };
-pub const DATA_SIZE: Limit = Limit { most: 1 << 29, what: "bytes of section data" };
+pub const DATA_SIZE: Limit = Limit { most: work(29), what: "bytes of section data" };
 pub const RESERVED_SIZE: Limit = Limit { most: 1 << 40, what: "bytes in a section without data" };
-pub const ALIGNMENT: Limit = Limit { most: 1 << 24, what: "bytes of alignment" };
-pub const RECORDS: Limit = Limit { most: 1 << 24, what: "symbols, unresolved terms and fields that wait for them" };
-pub const EVALUATION: Limit = Limit { most: 1 << 27, what: "steps to evaluate symbols" };
+pub const ALIGNMENT: Limit = Limit { most: work(24), what: "bytes of alignment" };
+pub const RECORDS: Limit = Limit { most: work(24), what: "symbols, unresolved terms and fields that wait for them" };
+pub const EVALUATION: Limit = Limit { most: work(27), what: "steps to evaluate symbols" };
 pub const LAYOUT_PASSES: Limit = Limit { most: 200, what: "passes to settle sizes that depend on labels" };
 
 /// What starting an expansion counts as, so that empty ones are bounded too.

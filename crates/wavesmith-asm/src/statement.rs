@@ -4,7 +4,6 @@ use wavesmith_isa::{Cursor, Error, Family, Fixup, FixupKind, Number, Parsed, Spa
 use wavesmith_target::Generation;
 
 use crate::assembler::{Assembler, Flow};
-use crate::expression::Node;
 use crate::fixups::{Field, FieldKind};
 use crate::layout::GapKind;
 use crate::report::{nearest, suggest};
@@ -138,7 +137,7 @@ impl Assembler<'_> {
         cursor.expect_end()?;
         let span = span.start..cursor.position();
         if let Some(fixup) = &parsed.fixup {
-            self.await_operand(fixup)?;
+            self.await_operand(fixup);
         }
         amdgpu::instruction(self, &parsed, &span);
         dwarf::instruction(self, &span);
@@ -155,16 +154,10 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    fn await_operand(&mut self, fixup: &Fixup) -> Result {
-        let is_name = matches!(self.expressions.node(fixup.expression), Node::Symbol(_) | Node::Variable(..));
-        if fixup.kind == FixupKind::Branch && !is_name {
-            let error = Error::new(fixup.span.clone(), "a branch target must be a label or a constant");
-            return Err(error.help("put a label at the target, or name this value with `.set`"));
-        }
+    fn await_operand(&mut self, fixup: &Fixup) {
         let (position, location) = (self.position(), self.locate(fixup.span.clone()));
         let kind = FieldKind::Instruction(fixup.clone());
         self.fields.push(Field { position, value: Value::Deferred(fixup.expression), kind, location });
-        Ok(())
     }
 
     /// On GFX10.1, leaves room after a branch for the `s_nop` that one distance needs.

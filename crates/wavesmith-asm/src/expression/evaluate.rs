@@ -164,7 +164,8 @@ impl Assembler<'_> {
             return error;
         }
         let defined = self.symbols.ids().filter(|&id| self.symbols[id].is_defined()).map(|id| self.symbols.name(id));
-        suggest(error, nearest(name, defined).or_else(|| self.isa?.nearest_register(&show(name))))
+        let register = || self.isa.filter(|_| name.len() > 2)?.nearest_register(&show(name));
+        suggest(error, nearest(name, defined).or_else(register))
     }
 }
 

@@ -149,7 +149,7 @@ impl Assembler<'_> {
         let alternate = self.macros.alternate;
         let template = called.templates[usize::from(alternate)].get_or_init(|| {
             let names: Vec<_> = called.parameters.iter().map(|parameter| &parameter.name[..]).collect();
-            Template::new(&called.body, &names, alternate, true)
+            Template::new(&called.body, &names, &self.symbols, alternate, true)
         });
         let counters = Counters { all_macros: self.macros.calls, this_body: called.calls.get() };
         called.calls.set(counters.this_body + 1);

@@ -5,6 +5,7 @@ use wavesmith_isa::{Span, Text};
 use super::arguments::Arguments;
 use crate::limits::EXPANSION_OVERHEAD;
 use crate::source::{Mark, covering};
+use crate::symbols::Symbols;
 
 /// The text between an opening and a closing directive, and where its parts were written.
 pub struct Body {
@@ -54,11 +55,11 @@ pub struct Template {
 
 impl Template {
     /// `counts_macros` says whether `\@` means something here.
-    pub fn new(body: &Body, parameters: &[&[u8]], alternate: bool, counts_macros: bool) -> Template {
+    pub fn new(body: &Body, parameters: &[&[u8]], symbols: &Symbols, alternate: bool, counts_macros: bool) -> Template {
         let mut holes = escaped_holes(&body.text, parameters, alternate);
         holes.retain(|(_, content)| counts_macros || *content != Content::AllMacros);
         if alternate && !parameters.is_empty() {
-            holes.extend(bare_holes(&body.text, parameters));
+            holes.extend(bare_holes(&body.text, parameters, &holes, symbols));
             holes.sort_by_key(|(span, _)| span.start);
         }
         let (pieces, uses) = (Vec::with_capacity(2 * holes.len() + 1), vec![0; parameters.len()]);
@@ -157,14 +158,23 @@ fn escaped_holes(text: &[u8], parameters: &[&[u8]], alternate: bool) -> Vec<(Spa
     memchr::memchr_iter(b'\\', text).filter_map(hole).collect()
 }
 
-/// The places where `.altmacro` replaces a parameter's bare name. A name right before `(` is not one of them, so
-/// that `vmcnt(\vmcnt)` keeps its first word.
-fn bare_holes(text: &[u8], parameters: &[&[u8]]) -> Vec<(Span, Content)> {
+/// The places where `.altmacro` replaces a parameter's bare name. Source from before LLVM did so needs two
+/// exceptions: a name before `(`, as in `vmcnt(\vmcnt)`, and a symbol that shares its name with an unused parameter.
+fn bare_holes(text: &[u8], parameters: &[&[u8]], escaped: &[(Span, Content)], symbols: &Symbols) -> Vec<(Span, Content)> {
+    let mut is_escaped = vec![false; parameters.len()];
+    for (_, content) in escaped {
+        if let Content::Argument(index) = content {
+            is_escaped[*index] = true;
+        }
+    }
+    let uses_backslashes = is_escaped.contains(&true);
+    let is_symbol = |index: usize| symbols.find(parameters[index]).is_some_and(|id| symbols[id].is_defined());
     let continues = |at: usize| at > 0 && (is_in_name(text[at - 1]) || text[at - 1] == b'\\');
     let names = (0..text.len()).filter(|&at| is_in_name(text[at]) && !continues(at)).map(|at| name_at(text, at));
     let hole = |name: Span| {
         let index = parameters.iter().position(|&parameter| parameter == &text[name.clone()])?;
-        (text.get(name.end) != Some(&b'(')).then(|| (with_joiner(text, name), Content::Argument(index)))
+        let stays = text.get(name.end) == Some(&b'(') || uses_backslashes && !is_escaped[index] && is_symbol(index);
+        (!stays).then(|| (with_joiner(text, name), Content::Argument(index)))
     };
     names.filter_map(hole).collect()
 }

@@ -50,6 +50,12 @@ fn altmacro_replaces_bare_names_except_before_a_parenthesis() {
 }
 
 #[test]
+fn altmacro_leaves_a_symbol_alone_that_an_unused_parameter_would_hide() {
+    assert_eq!(bytes("b = 7\n.altmacro\n.macro m a, b, c\n.byte \\a, b, c\n.endm\nm 1, 2, 3"), [1, 7, 3]);
+    assert_eq!(bytes("b = 7\n.altmacro\n.macro m a, b\n.byte a, b\n.endm\nm 1, 2"), [1, 2]);
+}
+
+#[test]
 fn skipped_text_may_hide_directives_in_comments() {
     assert_eq!(
         bytes(".if 0\nx /*\n.endif\n*/\n.ascii \"/*\" ; /*\n.if 1\n.endif\n.elseif 1\n.byte 1\n.else\n.byte 2\n.endif"),
