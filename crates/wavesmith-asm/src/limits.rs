@@ -1,4 +1,5 @@
 //! The bounds that keep any source within a small stack, and within time and memory in proportion to its size.
+#![allow(unexpected_cfgs, reason = "cargo-fuzz sets `fuzzing`")]
 
 use wavesmith_isa::{Error, Span};
 

@@ -1,6 +1,7 @@
 //! Expressions. Constants fold while they are parsed; only the rest is stored, as nodes that a [`Value`] refers to.
 
 mod evaluate;
+mod grammar;
 mod operators;
 mod parse;
 
@@ -71,18 +72,12 @@ impl Expressions {
     }
 
     /// Applies an operator. A fault such as a division by zero is kept until the value is needed.
-    #[inline(always)]
     pub fn binary(&mut self, operator: Binary, left: Value, right: Value) -> Value {
         if let (Value::Constant(left), Value::Constant(right)) = (left, right)
             && let Some(result) = operator.apply(left, right)
         {
             return Value::Constant(result);
         }
-        self.defer_binary(operator, left, right)
-    }
-
-    #[inline(never)]
-    fn defer_binary(&mut self, operator: Binary, left: Value, right: Value) -> Value {
         let (left, right) = (self.store(left), self.store(right));
         self.push(Node::Binary(operator, left, right))
     }

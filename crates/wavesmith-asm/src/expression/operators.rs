@@ -44,49 +44,52 @@ pub enum Binary {
     ShiftRight,
 }
 
-/// A binary operator as it is written.
-#[derive(Clone, Copy)]
-pub struct Operator {
-    pub binary: Binary,
-    pub length: u8,
-    /// Higher ones bind more tightly.
-    pub precedence: u8,
-}
-
-impl Operator {
-    /// The one that comes next.
+impl Binary {
+    /// Takes the operator that comes next.
     #[inline(always)]
-    #[rustfmt::skip]
-    pub fn peek(cursor: &mut Cursor<'_>) -> Option<Operator> {
+    pub fn take(cursor: &mut Cursor<'_>) -> Option<Binary> {
         use Binary::*;
-        let (binary, length, precedence) = match (cursor.skip_space(), cursor.peek_at(1)) {
-            (b'/', b'/' | b'*')         => return None,
-            (b'|', b'|')                => (Either,         2, 1),
-            (b'&', b'&')                => (Both,           2, 2),
-            (b'=', b'=')                => (Equal,          2, 3),
-            (b'!', b'=') | (b'<', b'>') => (Unequal,        2, 3),
-            (b'<', b'=')                => (LessOrEqual,    2, 3),
-            (b'>', b'=')                => (GreaterOrEqual, 2, 3),
-            (b'<', b'<')                => (ShiftLeft,      2, 6),
-            (b'>', b'>')                => (ShiftRight,     2, 6),
-            (b'<', _)                   => (Less,           1, 3),
-            (b'>', _)                   => (Greater,        1, 3),
-            (b'+', _)                   => (Add,            1, 4),
-            (b'-', _)                   => (Subtract,       1, 4),
-            (b'|', _)                   => (Or,             1, 5),
-            (b'!', _)                   => (OrNot,          1, 5),
-            (b'^', _)                   => (Xor,            1, 5),
-            (b'&', _)                   => (And,            1, 5),
-            (b'*', _)                   => (Multiply,       1, 6),
-            (b'/', _)                   => (Divide,         1, 6),
-            (b'%', _)                   => (Remainder,      1, 6),
+        let (operator, length) = match (cursor.skip_space(), cursor.peek_at(1)) {
+            (b'/', b'/' | b'*') => return None,
+            (b'|', b'|') => (Either, 2),
+            (b'&', b'&') => (Both, 2),
+            (b'=', b'=') => (Equal, 2),
+            (b'!', b'=') | (b'<', b'>') => (Unequal, 2),
+            (b'<', b'=') => (LessOrEqual, 2),
+            (b'>', b'=') => (GreaterOrEqual, 2),
+            (b'<', b'<') => (ShiftLeft, 2),
+            (b'>', b'>') => (ShiftRight, 2),
+            (b'<', _) => (Less, 1),
+            (b'>', _) => (Greater, 1),
+            (b'+', _) => (Add, 1),
+            (b'-', _) => (Subtract, 1),
+            (b'|', _) => (Or, 1),
+            (b'!', _) => (OrNot, 1),
+            (b'^', _) => (Xor, 1),
+            (b'&', _) => (And, 1),
+            (b'*', _) => (Multiply, 1),
+            (b'/', _) => (Divide, 1),
+            (b'%', _) => (Remainder, 1),
             _ => return None,
         };
-        Some(Operator { binary, length, precedence })
+        cursor.advance(length);
+        Some(operator)
     }
-}
 
-impl Binary {
+    /// Higher ones bind more tightly.
+    #[inline(always)]
+    pub fn precedence(self) -> u8 {
+        use Binary::*;
+        match self {
+            Either => 1,
+            Both => 2,
+            Equal | Unequal | Less | LessOrEqual | Greater | GreaterOrEqual => 3,
+            Add | Subtract => 4,
+            Or | OrNot | Xor | And => 5,
+            Multiply | Divide | Remainder | ShiftLeft | ShiftRight => 6,
+        }
+    }
+
     /// `None` where [`Binary::fault`] says why there is no result.
     #[inline(always)]
     pub fn apply(self, left: i64, right: i64) -> Option<i64> {

@@ -66,7 +66,8 @@ impl Assembler<'_> {
         at: &Span,
     ) -> Result {
         let body = self.capture(text, body, at)?;
-        let template = Template::new(&body, variable.as_slice(), &self.symbols, self.macros.alternate, variable.is_some());
+        let template =
+            Template::new(&body, variable.as_slice(), &self.symbols, self.macros.alternate, variable.is_some());
         let (mut arguments, all_macros) = (Arguments::default(), self.macros.calls);
         self.expanding(at, |assembler| {
             for round in 0..count {

@@ -160,7 +160,12 @@ fn escaped_holes(text: &[u8], parameters: &[&[u8]], alternate: bool) -> Vec<(Spa
 
 /// The places where `.altmacro` replaces a parameter's bare name. Source from before LLVM did so needs two
 /// exceptions: a name before `(`, as in `vmcnt(\vmcnt)`, and a symbol that shares its name with an unused parameter.
-fn bare_holes(text: &[u8], parameters: &[&[u8]], escaped: &[(Span, Content)], symbols: &Symbols) -> Vec<(Span, Content)> {
+fn bare_holes(
+    text: &[u8],
+    parameters: &[&[u8]],
+    escaped: &[(Span, Content)],
+    symbols: &Symbols,
+) -> Vec<(Span, Content)> {
     let mut is_escaped = vec![false; parameters.len()];
     for (_, content) in escaped {
         if let Content::Argument(index) = content {

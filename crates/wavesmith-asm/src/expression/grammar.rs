@@ -1,0 +1,273 @@
+//! The grammar of expressions: terms, and operators by precedence.
+
+use wavesmith_isa::{Cursor, Error, Extent, Number, Span, Value, continues_name, starts_name};
+
+use super::{Binary, Node, Specifier, Unary};
+use crate::Result;
+use crate::amdgpu::Function;
+use crate::assembler::Assembler;
+use crate::limits::EXPRESSION_DEPTH;
+use crate::report::{nearest, suggest};
+use crate::symbols::Definition;
+use crate::syntax::{Syntax, control_character, show};
+
+/// A [`Value`] as two plain fields. An `Option` of it is returned in registers, where a `Result<Value>` goes
+/// through memory and stalls at every term.
+#[derive(Clone, Copy)]
+struct Term {
+    number: i64,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Integer,
+    /// The bits of a double.
+    Float,
+    Deferred,
+}
+
+impl Term {
+    fn integer(number: i64) -> Term {
+        Term { number, kind: Kind::Integer }
+    }
+
+    fn of(value: Value) -> Term {
+        match value {
+            Value::Constant(number) => Term::integer(number),
+            Value::Deferred(node) => Term { number: node.into(), kind: Kind::Deferred },
+        }
+    }
+
+    fn value(self) -> Value {
+        if self.kind == Kind::Deferred { Value::Deferred(self.number as u32) } else { Value::Constant(self.number) }
+    }
+}
+
+/// The state of one expression. A method that gives `None` has left its error in `fault`.
+struct Parser<'p, 'a, 't> {
+    assembler: &'p mut Assembler<'a>,
+    cursor: &'p mut Cursor<'t>,
+    depth: u64,
+    /// The operator that was taken after the last term.
+    next: Option<Binary>,
+    fault: Option<Error>,
+}
+
+#[inline(always)]
+pub fn parse(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Value> {
+    let mut parser = Parser { assembler, cursor, depth: 0, next: None, fault: None };
+    let term = match extent {
+        Extent::Whole => parser.expression(),
+        Extent::Term => parser.term(),
+    };
+    term.map(Term::value).ok_or_else(|| parser.fault.expect("a failure leaves its error"))
+}
+
+impl Parser<'_, '_, '_> {
+    #[inline(always)]
+    fn check<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        outcome.map_err(|error| self.fault = Some(error)).ok()
+    }
+
+    #[inline(always)]
+    fn expression(&mut self) -> Option<Term> {
+        let first = self.term()?;
+        self.next = Binary::take(self.cursor);
+        if self.next.is_none() { Some(first) } else { self.operations(first, 0) }
+    }
+
+    /// Applies to `left` each operator from `next` on that binds more tightly than `floor`.
+    fn operations(&mut self, mut left: Term, floor: u8) -> Option<Term> {
+        while let Some(operator) = self.next.filter(|next| next.precedence() > floor) {
+            let after_operator = self.cursor.position();
+            let mut right = self.term()?;
+            self.next = Binary::take(self.cursor);
+            if self.next.is_some_and(|next| next.precedence() > operator.precedence()) {
+                right = self.operations(right, operator.precedence())?;
+            }
+            left = match (left.kind, right.kind, operator.apply(left.number, right.number)) {
+                (Kind::Integer, Kind::Integer, Some(number)) => Term::integer(number),
+                _ => self.other_operation(operator, left, right, after_operator)?,
+            };
+        }
+        Some(left)
+    }
+
+    #[inline(never)]
+    fn other_operation(&mut self, operator: Binary, left: Term, right: Term, end: usize) -> Option<Term> {
+        if (left.kind == Kind::Float || right.kind == Kind::Float)
+            && !matches!(operator, Binary::Equal | Binary::Unequal)
+        {
+            return self.check(Err(float_arithmetic(end - 1..end)));
+        }
+        Some(Term::of(self.assembler.expressions.binary(operator, left.value(), right.value())))
+    }
+
+    fn term(&mut self) -> Option<Term> {
+        let term = match self.cursor.skip_space() {
+            b'0'..=b'9' => self.number()?,
+            byte if starts_name(byte) && byte != b'.' => {
+                let name = self.cursor.word();
+                self.named(name)?
+            }
+            _ => self.other_term()?,
+        };
+        if self.cursor.peek() != b'@' {
+            return Some(term);
+        }
+        let specified = self.specified(term.value());
+        self.check(specified).map(Term::of)
+    }
+
+    #[inline(never)]
+    fn other_term(&mut self) -> Option<Term> {
+        let outcome = match self.cursor.peek() {
+            b'(' => return self.nested(|parser| parser.enclosed(b')')),
+            b'[' => return self.nested(|parser| parser.enclosed(b']')),
+            b'+' => return self.nested(Parser::term),
+            b'-' => return self.unary(Unary::Negate),
+            b'~' => return self.unary(Unary::Complement),
+            b'!' => return self.unary(Unary::Not),
+            b'.' if starts_fraction(*self.cursor) => return self.number(),
+            b'.' if !continues_name(self.cursor.peek_at(1)) => {
+                self.cursor.advance(1);
+                let here = self.assembler.temporary_label();
+                Ok(self.assembler.expressions.symbol(here))
+            }
+            b'.' | b'$' | b'"' => {
+                let name = self.cursor.symbol_name();
+                return self.check(name).and_then(|name| self.named(&name));
+            }
+            b'\'' => self.character(),
+            _ => Err(self.cursor.expected("an expression")),
+        };
+        self.check(outcome).map(Term::of)
+    }
+
+    /// Takes one byte, then something that may hold further expressions.
+    fn nested(&mut self, inside: impl FnOnce(&mut Self) -> Option<Term>) -> Option<Term> {
+        self.depth += 1;
+        self.check(EXPRESSION_DEPTH.check(self.depth, &(self.cursor.position()..self.cursor.position() + 1)))?;
+        self.cursor.advance(1);
+        let term = inside(self)?;
+        self.depth -= 1;
+        Some(term)
+    }
+
+    fn enclosed(&mut self, closer: u8) -> Option<Term> {
+        let term = self.expression()?;
+        let closed = self.cursor.expect(closer);
+        self.check(closed).map(|()| term)
+    }
+
+    fn unary(&mut self, operator: Unary) -> Option<Term> {
+        let at = self.cursor.position();
+        let Term { number, kind } = self.nested(Parser::term)?;
+        match kind {
+            Kind::Integer => Some(Term::integer(operator.apply(number))),
+            Kind::Float => self.check(Err(float_arithmetic(at..at + 1))),
+            Kind::Deferred => Some(Term::of(self.assembler.expressions.push(Node::Unary(operator, number as u32)))),
+        }
+    }
+
+    #[inline(always)]
+    fn number(&mut self) -> Option<Term> {
+        let (start, number) = (self.cursor.position(), self.cursor.number());
+        match self.check(number)? {
+            Number::Integer(number) if matches!(self.cursor.peek(), b'b' | b'f') => {
+                let label = self.numbered_label(number, start);
+                self.check(label).map(Term::of)
+            }
+            Number::Integer(number) => Some(Term::integer(number)),
+            Number::Float(number) => Some(Term { number: number.to_bits() as i64, kind: Kind::Float }),
+        }
+    }
+
+    #[inline(never)]
+    fn numbered_label(&mut self, number: i64, start: usize) -> Result<Value> {
+        let label = match self.cursor.word() {
+            b"f" => Ok(self.assembler.symbols.next_numbered(number)),
+            b"b" => self
+                .assembler
+                .symbols
+                .previous_numbered(number)
+                .ok_or(format!("no label `{number}:` comes before this")),
+            _ => Err(format!("`{}` is not a valid number", show(&self.cursor.text()[self.cursor.since(start)]))),
+        };
+        let label = label.map_err(|message| Error::new(self.cursor.since(start), message))?;
+        Ok(self.assembler.expressions.symbol(label))
+    }
+
+    fn character(&mut self) -> Result<Value> {
+        let (length, value) = match *self.cursor.rest() {
+            [_, b'\\', letter, b'\'', ..] => (4, control_character(letter).unwrap_or(letter)),
+            [_, byte, b'\'', ..] if byte != b'\n' && byte.is_ascii() => (3, byte),
+            _ => return Err(self.cursor.expected("one ASCII character between single quotes")),
+        };
+        self.cursor.advance(length);
+        Ok(Value::Constant(value.into()))
+    }
+
+    #[inline(always)]
+    fn named(&mut self, name: &[u8]) -> Option<Term> {
+        if self.cursor.skip_space() == b'('
+            && let Some(function) = Function::named(name)
+        {
+            return self.nested(|parser| parser.call(function, name));
+        }
+        let id = self.assembler.symbols.intern(name);
+        Some(match self.assembler.symbols[id].definition {
+            Definition::Variable(Value::Constant(number)) => Term::integer(number),
+            _ => Term::of(self.assembler.reference(id)),
+        })
+    }
+
+    #[inline(never)]
+    fn call(&mut self, function: Function, name: &[u8]) -> Option<Term> {
+        let start = self.cursor.position() - 1;
+        let mut arguments = vec![self.expression()?.value()];
+        while self.cursor.eat(b',') {
+            arguments.push(self.expression()?.value());
+        }
+        let closed = self.cursor.expect(b')');
+        self.check(closed)?;
+        if let Some(count) = function.argument_count().filter(|&count| count != arguments.len()) {
+            let message = format!("`{}` takes {count} arguments, and has {} here", show(name), arguments.len());
+            return self.check(Err(Error::new(self.cursor.since(start), message)));
+        }
+        let call = self.assembler.expressions.call(function, &arguments);
+        Some(Term::of(self.assembler.fold(call)))
+    }
+
+    #[inline(never)]
+    fn specified(&mut self, value: Value) -> Result<Value> {
+        let start = self.cursor.position() + 1;
+        while self.cursor.peek() == b'@' {
+            self.cursor.advance(1);
+            self.cursor.word();
+        }
+        let name = &self.cursor.text()[start..self.cursor.position()];
+        let specifier = Specifier::named(name).ok_or_else(|| {
+            let known = Specifier::names().collect::<Vec<_>>().join(", @");
+            let error = Error::new(self.cursor.since(start), format!("unknown specifier `@{}`", show(name)));
+            suggest(
+                error.help(format!("the specifiers are @{known}")),
+                nearest(name, Specifier::names().map(str::as_bytes)),
+            )
+        })?;
+        Ok(self.assembler.expressions.specified(value, specifier))
+    }
+}
+
+/// Whether the dot at the cursor starts a number such as `.5`, rather than a name such as `.5x`.
+fn starts_fraction(mut cursor: Cursor<'_>) -> bool {
+    cursor.peek_at(1).is_ascii_digit() && cursor.number().is_ok() && !continues_name(cursor.peek())
+}
+
+#[cold]
+fn float_arithmetic(span: Span) -> Error {
+    Error::new(span, "operators work on integers, so this would change the bits of a float, not its value")
+        .strict("float-arithmetic")
+        .help("write the result as one number; for data, use `.float` or `.double`")
+}
