@@ -89,12 +89,15 @@ impl CodeObject<'_> {
         let successors = starts.keys().skip(1).map(Some).chain([None]);
         for ((&place, start), next) in starts.iter().zip(successors) {
             let mut bytes = self.bytes_from(place);
-            if let Some(next) = next.filter(|next| next.section == place.section) {
+            let next = next.filter(|next| next.section == place.section);
+            if let Some(next) = next {
                 bytes = &bytes[..(next.offset - place.offset) as usize];
             }
             let size = if start.size == 0 { bytes.len() } else { bytes.len().min(start.size as usize) };
             let (own, rest) = bytes.split_at(size);
-            if !start.is_data {
+            let is_lead_in =
+                start.name.is_empty() && next.is_some() && own.as_chunks().0.iter().copied().all(is_padding);
+            if !start.is_data && !is_lead_in {
                 let code = if start.size == 0 { self.without_padding(own) } else { own };
                 functions.push(self.function(place, code, start));
             }

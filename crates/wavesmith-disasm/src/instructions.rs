@@ -32,7 +32,8 @@ impl Decoded<'_> {
     }
 }
 
-/// The instructions of some code, in order. Every byte belongs to exactly one item.
+/// The instructions of some code, in order. Every byte belongs to exactly one item. As in hardware, what the unused
+/// fields hold makes no difference.
 #[derive(Clone, Debug)]
 pub struct Instructions<'a> {
     isa: Isa,
@@ -56,7 +57,7 @@ impl<'a> Iterator for Instructions<'a> {
         if self.rest.is_empty() {
             return None;
         }
-        let (instruction, size) = match self.isa.decode(self.rest) {
+        let (instruction, size) = match self.isa.decode_loosely(self.rest) {
             Ok(instruction) => (Some(instruction), instruction.size()),
             Err(undecodable) => (None, undecodable.size.min(self.rest.len())),
         };

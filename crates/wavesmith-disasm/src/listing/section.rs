@@ -217,15 +217,15 @@ impl<'a> SectionListing<'a> {
     fn push_line(&self, offset: usize, printer: &mut Printer, text: &mut Text) -> usize {
         let (bytes, address, line_start) = (&self.bytes[offset..], self.address_of(offset), text.len());
         text.push(b'\t');
-        let Ok(instruction) = self.isa.decode(bytes) else {
+        let Ok(instruction) = &self.isa.decode(bytes) else {
             *printer = Printer::new(self.isa);
             return push_undecodable(bytes, address, line_start, text);
         };
         if instruction.flow() == Flow::Next {
-            printer.print(&instruction, text);
+            printer.print(instruction, text);
             push_comment(line_start, address, instruction.words(), text);
         } else {
-            self.push_jump(&instruction, address, line_start, printer, text);
+            self.push_jump(instruction, address, line_start, printer, text);
         }
         text.push(b'\n');
         instruction.size()
@@ -309,20 +309,24 @@ pub(super) fn push_address(address: u64, text: &mut Text) {
 }
 
 /// Pads the line that starts at `line_start`, and appends `// address: words`.
-#[inline]
+#[inline(always)]
 fn push_comment(line_start: usize, address: u64, words: &[u32], text: &mut Text) {
+    const WORD_WIDTH: usize = 9;
     text.push_block(&[b' '; 64], (line_start + COMMENT_COLUMN).saturating_sub(text.len()));
-    if let Ok(address) = u32::try_from(address) {
-        let mut block = *b"// 0000????????:";
-        block[7..15].copy_from_slice(&hex_digits(address, b'A'));
-        text.push_block(&block, block.len());
-    } else {
-        let _ = write!(text, "// {address:012X}:");
+    match address >> 32 {
+        0 => text.push_block(b"// 0000 ", 7),
+        high => _ = write!(text, "// {high:04X}"),
     }
-    for &word in words {
-        let mut block = [b' '; 9];
-        block[1..].copy_from_slice(&hex_digits(word, b'A'));
-        text.push_block(&block, block.len());
+    // One word or two is a toss-up that a processor cannot predict, so two are formatted and the count picks.
+    let (first, rest) = words.split_at(words.len().min(2));
+    let mut block = *b"????????: ???????? ????????";
+    block[..8].copy_from_slice(&hex_digits(address as u32, b'A'));
+    block[10..18].copy_from_slice(&hex_digits(first.first().copied().unwrap_or(0), b'A'));
+    block[19..].copy_from_slice(&hex_digits(first.last().copied().unwrap_or(0), b'A'));
+    text.push_block(&block, WORD_WIDTH * (1 + first.len()));
+    for &word in rest {
+        text.push(b' ');
+        text.push_block(&hex_digits(word, b'A'), 8);
     }
 }
 

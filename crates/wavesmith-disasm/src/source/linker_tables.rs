@@ -1,7 +1,7 @@
-//! Tables that a linker builds or rewrites, so that source must say what they mean rather than what they hold.
+//! What a linker builds or rewrites, so that source must say what it means rather than what it holds.
 
 use wavesmith_object::abi::*;
-use wavesmith_object::{SectionId, SymbolId};
+use wavesmith_object::{PAGE_ALIGNED_SEGMENTS, SectionId, SymbolId};
 
 use super::Writer;
 use super::names::{Anchor, Names};
@@ -9,6 +9,7 @@ use super::references::{Origin, Reference, Resolver};
 use crate::{CodeObject, Place};
 
 const SLOT_SIZE: u64 = 8;
+const PAGE_SIZE: u64 = 4096;
 
 /// A global offset table that the linker will build again from `@gotpcrel` references.
 pub(super) struct OffsetTable {
@@ -64,6 +65,21 @@ fn symbol_in(slot: &Reference, index: usize, object: &CodeObject<'_>, names: &Na
 }
 
 impl Writer<'_> {
+    /// Old linkers start a segment on the very next page boundary, which today's never do unless they must.
+    pub(super) fn keep_page_alignment(&mut self) {
+        let object = self.object;
+        let is_old_boundary = |&[before, after]: &[SectionId; 2]| {
+            let end = object.section_address(before).saturating_add(object.section(before).data.size());
+            let starts_segment = (object.section(before).flags ^ object.section(after).flags) & SHF_EXECINSTR != 0;
+            let is_on_next_page = end.checked_next_multiple_of(PAGE_SIZE) == Some(object.section_address(after));
+            starts_segment && is_on_next_page && !end.is_multiple_of(PAGE_SIZE)
+        };
+        if object.mapped_sections().array_windows().any(is_old_boundary) {
+            writeln!(self, "\n; The original's segments start on page boundaries.");
+            writeln!(self, "\t.section \"{PAGE_ALIGNED_SEGMENTS}\",\"e\",@progbits");
+        }
+    }
+
     /// The linker gives out slots in the order in which the source first names their symbols.
     pub(super) fn declare_table_symbols(&mut self) {
         if let Some(table) = self.plan.offset_table.as_ref().filter(|_| self.options.kernels.is_empty()) {

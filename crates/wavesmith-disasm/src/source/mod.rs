@@ -133,6 +133,7 @@ impl Writer<'_> {
         if Header::new(object.target(), header.os(), version.unwrap_or(LATEST_VERSION)) != header {
             writeln!(self, "\t.wavesmith_elf_header {}, {}, {:#x}", header.os_abi, header.abi_version, header.flags);
         }
+        self.keep_page_alignment();
         self.allow_broken_rules();
         self.declare_table_symbols();
     }

@@ -1,7 +1,7 @@
 //! Recovered source gives the object back.
 
 use wavesmith_disasm::{CodeObject, SourceOptions};
-use wavesmith_object::{Input, LinkOptions, Strip};
+use wavesmith_object::{BuildId, Input, LinkOptions, PAGE_ALIGNED_SEGMENTS, Strip};
 use wavesmith_target::PROCESSORS;
 
 use crate::{assemble, build, facts, program, recover};
@@ -132,6 +132,22 @@ fn a_chosen_kernel_brings_what_it_reaches_and_no_more() {
     };
     assert_eq!(only("looping"), [true, false, true, true, true, false]);
     assert_eq!(only("_Z5plainPf"), [false, true, false, false, false, false]);
+}
+
+#[test]
+fn old_layouts_and_build_ids_come_back() {
+    let object = assemble(&format!("{}.section \"{PAGE_ALIGNED_SEGMENTS}\",\"e\"\n", program("gfx942")));
+    let options = LinkOptions { build_id: Some(BuildId::Fixed(vec![7; 20])), ..LinkOptions::default() };
+    let linked = wavesmith_object::link(&[Input { name: "a.o", object: &object, lazy: false }], &options).unwrap();
+    assert!(facts(&linked).iter().any(|fact| fact.starts_with(".text 0x1000 ")));
+    assert_eq!(facts(&build(&recover(&linked))), facts(&linked));
+}
+
+#[test]
+fn words_from_amds_own_assembler_are_named_and_kept() {
+    let source = round_trip(".amdgcn_target \"amdgcn-amd-amdhsa--gfx1250\"\n.long 0xd0310000, 0, 0x7c7c1c18\ns_endpgm");
+    let line = source.lines().find(|line| line.starts_with("\t.long 0xd0310000, 0x00000000, 0x7c7c1c18 ")).unwrap();
+    assert!(line.contains("; tensor_load_to_lds s[24:27], s[28:35]"), "{line}");
 }
 
 #[test]
