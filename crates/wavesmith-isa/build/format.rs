@@ -151,6 +151,12 @@ impl Format {
         self.fields.get(name).ok_or_else(|| format!("format {} has no field `{name}`", self.name))
     }
 
+    /// The opcode; for a dual instruction, the two side by side.
+    pub fn opcode(&self) -> Field {
+        let fields = ["op", "y_op", "x_op"].iter().filter_map(|name| self.fields.get(*name));
+        Field { bits: fields.flat_map(|field| field.bits.clone()).collect(), ..Field::default() }
+    }
+
     /// Bits that choose between the forms of an instruction, also where a form leaves them at 0.
     pub fn selectors(&self) -> u128 {
         let fields = ["imm", "lds", "addr64", "sve", "compr"].iter().filter_map(|name| self.fields.get(*name));

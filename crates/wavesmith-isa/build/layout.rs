@@ -67,6 +67,9 @@ impl<'a> Layouts<'a> {
             dropped |= 1 << self.vocabulary.modifier(name)?.key.unwrap_or_default();
         }
         let whole = self.draft(form.parts.iter().map(|part| part.trim_end_matches('?')), format, output)?;
+        if whole.operands.iter().any(|slot| slot.is_too_long) {
+            return Ok(Vec::new());
+        }
         let mut layouts = vec![whole.emit(format, &traits, dropped, output)?];
         if form.parts.iter().any(|part| part.ends_with('?')) {
             // LLVM reads no `neg(...)` where the first operand is usually the result.
@@ -75,7 +78,7 @@ impl<'a> Layouts<'a> {
             let kept: Vec<_> =
                 kept.map(|part| if keeps_first { part.clone() } else { part.replace("+fold", "") }).collect();
             let short = self.draft(kept.iter().map(String::as_str), format, output)?;
-            layouts.push(Layout { printed: false, ..short.emit(format, &traits.of_shorthand(), dropped, output)? });
+            layouts.push(short.emit(format, &traits.of_shorthand(), dropped, output)?);
         }
         Ok(layouts)
     }
@@ -183,7 +186,7 @@ impl Draft {
             opcode_offset: traits.last("opcode").map_or(Ok(0), number)?,
             suffix: suffix.to_owned(),
             operand_count: operands.len(),
-            printed: traits.last("printed") != Some("no"),
+            printed: traits.is_printed(),
         })
     }
 
@@ -232,6 +235,10 @@ impl<'a> Traits<'a> {
         traits
     }
 
+    fn is_printed(&self) -> bool {
+        self.last("printed") != Some("no") && self.last("shorthand").is_none()
+    }
+
     fn all(&self, name: &str) -> BTreeSet<&'a str> {
         self.0.iter().filter(|(other, _)| *other == name).map(|&(_, value)| value).collect()
     }
@@ -266,13 +273,14 @@ impl<'a> Traits<'a> {
         };
         Ok(format!(
             "Behaviour {{ format: {}, family: Family::{}, flow: Flow::{}, spelling: Spelling::{}, suffix_length: {}, \
-             shorthand: {}, ambiguous: {}, lax: {}, rules: {}, reads: {}, writes: {} }}",
+             shorthand: {}, printed: {}, ambiguous: {}, lax: {}, rules: {}, reads: {}, writes: {} }}",
             output.name(&format.name),
             camel_case(self.last("family").ok_or("the format names no family")?),
             camel_case(self.last("flow").unwrap_or("next")),
             camel_case(self.last("variant").unwrap_or("e32")),
             self.last("suffix").map_or(0, str::len),
             self.last("shorthand").is_some(),
+            self.is_printed(),
             self.last("ambiguous").is_some(),
             self.last("lax").is_some(),
             set("rule", "Rule"),

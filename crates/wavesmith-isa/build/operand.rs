@@ -25,6 +25,7 @@ pub struct ValueType {
     pub is_mask: bool,
     /// Whether it is one number, rather than a packed pair.
     pub is_single: bool,
+    largest_address: Option<usize>,
     /// The `Size` variant that says how many registers it takes.
     size: String,
 }
@@ -77,7 +78,17 @@ impl ValueType {
         };
         let is_single = !element.starts_with("pk_") && element != "pair_f16";
         let registers = (registers * count).div_ceil(if halved { 2 } else { 1 });
-        Ok(ValueType { constant, registers, is_float, is_signed, is_half, is_mask: element == "mask", is_single, size })
+        Ok(ValueType {
+            constant,
+            registers,
+            is_float,
+            is_signed,
+            is_half,
+            is_mask: element == "mask",
+            is_single,
+            largest_address: (element == "address").then(|| largest_address(parts)),
+            size,
+        })
     }
 }
 
@@ -86,10 +97,24 @@ fn computed_size(name: &str, parts: &str) -> String {
         "ray" => format!("Ray(RayQuery::{})", camel_case(parts)),
         "address" => {
             let bits: Vec<_> = parts.split('+').map(|part| format!("AddressParts::{}", part.to_uppercase())).collect();
-            format!("Address(AddressParts({}))", bits.join(" | "))
+            format!("Address(AddressParts({}), {})", bits.join(" | "), largest_address(parts).max(4))
         }
         _ => camel_case(name),
     }
+}
+
+/// The most registers that an image address with these parts can take.
+fn largest_address(parts: &str) -> usize {
+    let registers = |part| match part {
+        "point" => 3,
+        "gradients" if parts.contains("g16") => 4,
+        "gradients" => 6,
+        "g16" => 0,
+        "texel" if parts == "texel" => 4,
+        "texel" => 3,
+        _ => 1,
+    };
+    parts.split('+').map(registers).sum()
 }
 
 /// An operand, ready to be emitted.
@@ -100,6 +125,8 @@ pub struct Slot {
     /// Where it keeps a code that may call for a literal.
     pub code: Option<(u32, usize)>,
     pub takes_literal: bool,
+    /// Whether it is an address list whose last word no address is long enough to need.
+    pub is_too_long: bool,
     /// The words of literal that always follow.
     pub literal_words: u32,
 }
@@ -160,7 +187,7 @@ impl<'a> Operands<'a> {
         let found = self.vocabulary.immediates.get(notation);
         let index = found.ok_or_else(|| format!("there is no notation `{notation}`"))?.index;
         let source = format!("field: {}, notation: Some(NotationId({index}))", field.source()?);
-        Ok(Slot { source, used: field.mask(), code: None, takes_literal: false, literal_words: 0 })
+        Ok(Slot { source, used: field.mask(), code: None, takes_literal: false, is_too_long: false, literal_words: 0 })
     }
 }
 
@@ -216,8 +243,10 @@ impl CodedSlot<'_> {
             self.msb_group(),
         );
         source += &self.flagged_parts(value_type, field)?;
+        let is_too_long = self.format.name.contains("NSA")
+            && value_type.largest_address.is_some_and(|largest| largest + 4 <= field.bits.len() / 8);
         let code = (takes("inline") && !is_index && switch != "Scalar").then(|| (field.bits[0], field.bits.len()));
-        Ok(Slot { source, used: self.used, code, takes_literal: takes("literal"), literal_words })
+        Ok(Slot { source, used: self.used, code, takes_literal: takes("literal"), is_too_long, literal_words })
     }
 
     /// The bit outside the field that changes what its number means.

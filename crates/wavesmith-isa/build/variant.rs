@@ -214,7 +214,7 @@ fn emit_outlines(mut formats: Vec<&Format>, long_literals: bool, output: &mut Ou
         let codes = codes.map(|(_, field)| (field.bits[0], field.bits.len()));
         let framing = framing(format.words, codes, 0, format.words == 1 || (format.words == 2 && long_literals));
         let (mask, value) = (format.fixed.mask, format.fixed.value);
-        let opcode = format.fields.get("op").cloned().unwrap_or_default().source().unwrap_or_default();
+        let opcode = format.opcode().source().unwrap_or_default();
         let name = output.name(&format.name);
         format!("Outline {{ name: {name}, mask: {mask:#x}, value: {value:#x}, opcode: {opcode}, framing: {framing} }}")
     };
@@ -232,6 +232,10 @@ fn emit_registers(tables: &Tables, view: View, output: &mut Output) -> Result<St
             Ok(())
         })?;
     }
-    let item = format!("RegisterFile::new(&[{banks}], {})", view.is("full_width_literals")?);
+    let item = format!(
+        "RegisterFile::new(&[{banks}], {}, {})",
+        view.is("inline_inverse_two_pi")?,
+        view.is("full_width_literals")?
+    );
     Ok(format!("REGISTER_FILES[{}]", output.items("REGISTER_FILES: [RegisterFile", &[item])))
 }

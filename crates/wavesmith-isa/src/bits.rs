@@ -112,6 +112,15 @@ impl Draft {
         agrees
     }
 
+    /// Stores the low bits of `value`, whatever was stored there before.
+    pub fn overwrite(&mut self, field: Field, value: u32) {
+        let mut rest = value;
+        for bits in field.0.into_iter().filter(|bits| bits.0 < Bit::ZERO.0) {
+            let _ = self.put_bits(bits, rest);
+            rest = rest.unbounded_shr(bits.1.into());
+        }
+    }
+
     #[inline]
     #[must_use]
     pub fn put_bit(&mut self, bit: Bit, value: bool) -> bool {

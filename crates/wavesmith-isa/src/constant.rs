@@ -220,7 +220,7 @@ impl Destination {
                 self.literal(0).map(|_| Stored::Inline(code))
             }
             Some(inline) => Ok(inline),
-            None if matches!(self.constant, Constant::Int16 | Constant::WordF16)
+            None if matches!(self.constant, Constant::Int16 | Constant::PackedInt16 | Constant::WordF16)
                 && matches!(number, Number::Float(_)) =>
             {
                 Err(ConstantFault::FloatForInteger)

@@ -2,7 +2,7 @@
 
 use crate::bits::{MAX_WORDS, Words};
 use crate::register::RegisterFile;
-use crate::tables::{Form, Framing, OUTLINES, index, list};
+use crate::tables::{Form, Framing, OUTLINES, UNREAD_LITERALS, index, list};
 use crate::{Instruction, Isa};
 
 /// Bytes that start no instruction of the target.
@@ -52,7 +52,11 @@ impl Isa {
         let demands = framing.codes.iter().map(|&bits| self.variant.registers.demands[words.bits(bits) as usize % 512]);
         let literal = demands.fold(framing.literal_words, |all, demand| all | demand);
         let longest = if framing.takes_literal { 2 } else { 0 };
-        (literal <= longest).then_some(framing.words + literal)
+        if literal <= longest {
+            Some(framing.words + literal)
+        } else {
+            (literal == 1 && self.has(UNREAD_LITERALS)).then_some(framing.words)
+        }
     }
 
     #[cold]

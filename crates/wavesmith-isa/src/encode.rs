@@ -6,7 +6,7 @@ use crate::fixup::{Fixup, FixupKind};
 use crate::notation::{self, Syntax};
 use crate::operand::{Bank, Operand, OperandValue, Register, Storage};
 use crate::register::{LITERAL_CODE, LITERAL64_CODE, OFF_CODE};
-use crate::size::Sizes;
+use crate::size::{Size, Sizes};
 use crate::slot::{Accepts, OperandSlot};
 use crate::statement::{Argument, Fault, Mismatch, Statement};
 use crate::tables::{FULL_WIDTH_LITERALS, Form, INLINE_INVERSE_TWO_PI, Layout, NotationId, PARTIAL_ADDRESS_LISTS};
@@ -176,7 +176,8 @@ impl<'a> Encoder<'a> {
     fn put_address(&mut self, slot: &OperandSlot, entries: &[Argument]) -> Result<(), (usize, Fault)> {
         let shape = self.sizes().address_shape(slot);
         let may_end_in_tuple = entries.len() == 1 || self.isa.has(PARTIAL_ADDRESS_LISTS);
-        if shape.len() != entries.len() || (shape.last() > Some(&1) && !may_end_in_tuple) {
+        let is_possible = !matches!(slot.size, Size::Address(_, largest) if shape.iter().sum::<u8>() > largest);
+        if !is_possible || shape.len() != entries.len() || (shape.last() > Some(&1) && !may_end_in_tuple) {
             return Err((0, Fault::AddressList { expected: shape.iter().sum() }));
         }
         for (index, (entry, bits)) in entries.iter().zip(slot.field.bytes()).enumerate() {

@@ -23,7 +23,7 @@ pub fn joined(items: &[impl AsRef<str>], conjunction: &str) -> String {
 }
 
 /// The candidate that `word` most likely misspells.
-fn nearest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let (word, limit) = (word.to_ascii_lowercase(), (word.len() / 4).clamp(1, 3));
     // Each edit changes the count of at most two letters, which rules most candidates out cheaply.
     let letters = |text: &str| text.bytes().fold(0u64, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64));

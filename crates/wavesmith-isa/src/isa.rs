@@ -60,7 +60,7 @@ impl Mnemonic {
     }
 
     /// The name that its forms print, without a suffix.
-    pub(crate) fn printed_name(self) -> &'static str {
+    pub fn printed_name(self) -> &'static str {
         self.all_forms().next().map_or("", crate::instruction::base_name)
     }
 }

@@ -25,6 +25,8 @@ mod rules;
 mod size;
 mod slot;
 mod statement;
+#[doc(hidden)]
+pub mod survey;
 mod tables;
 mod text;
 
@@ -33,6 +35,7 @@ pub use cursor::{Cursor, continues_name, starts_name};
 pub use decode::Undecodable;
 pub use encode::{Parsed, RegisterUsage};
 pub use error::{Error, ErrorDetails, Span};
+pub use explain::nearest;
 pub use fixup::{Fixup, FixupKind};
 pub use instruction::{Family, Flow, Instruction};
 pub use isa::{Isa, Mnemonic};

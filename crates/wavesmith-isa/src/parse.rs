@@ -57,6 +57,14 @@ impl Isa {
         self.encode(&statement)
     }
 
+    /// Assembles one instruction whose numbers are written out, such as a [`Printer`](crate::Printer) gives.
+    pub fn parse_line(&self, line: &[u8]) -> Result<Parsed, Error> {
+        let mut cursor = Cursor::new(line, 0);
+        let name = cursor.name();
+        let mnemonic = self.mnemonic(name).ok_or_else(|| self.unknown_mnemonic(name, 0..name.len()))?;
+        self.parse(mnemonic, 0, &mut cursor, &mut Plain)
+    }
+
     /// The DWARF number of the register at the cursor, if one is there.
     pub fn parse_dwarf_register(&self, cursor: &mut Cursor<'_>) -> Option<u32> {
         let mut parser = Parser { isa: self, cursor: *cursor, expressions: &mut Plain };

@@ -66,10 +66,7 @@ impl Printer {
     }
 
     fn assembles_to(&self, text: &[u8], instruction: &Instruction) -> bool {
-        let mut cursor = Cursor::new(text, 0);
-        let parsed =
-            self.isa.mnemonic(cursor.name()).map(|mnemonic| self.isa.parse(mnemonic, 0, &mut cursor, &mut Plain));
-        let Some(Ok(parsed)) = parsed else { return false };
+        let Ok(parsed) = self.isa.parse_line(text) else { return false };
         let (words, expected) = (parsed.instruction.words(), instruction.words());
         match parsed.fixup {
             None => words == expected,
@@ -95,7 +92,7 @@ impl Printer {
             let is_comma = slot.separator == Separator::Comma;
             text.push_block(
                 if is_comma { b", " } else { b"  " },
-                1 + usize::from(is_comma || slot.separator == Separator::TwoSpaces),
+                1 + usize::from(is_comma || (slot.separator == Separator::TwoSpaces && !style.exact)),
             );
             self.print_operand(instruction, slot, style, text);
         }
@@ -140,6 +137,7 @@ impl Printer {
         if code == OFF_CODE || count == 0 {
             return text.push_str("off");
         }
+        let code = if self.has_no_reference { self.spellable(code, count, slot) } else { code };
         if let Some(mut register) = file.register_at(code, count) {
             if style.exact || self.isa.target().true16 {
                 register.half = half;
@@ -155,8 +153,19 @@ impl Printer {
             (Meaning::Literal | Meaning::Literal64, Some(_), Some(symbol)) => text.push_bytes(symbol),
             (Meaning::Literal, Some((_, bits)), _) => spelling.print_literal(bits as u32, text),
             (Meaning::Literal64, Some((_, bits)), _) => spelling.print_literal64(bits, text),
+            (Meaning::Literal, None, _) => text.push_str("lit(0)"),
             _ => text.push_str("/*invalid operand*/"),
         }
+    }
+
+    /// A 7-bit field's reserved codes can only be written as the named values whose low bits they are.
+    fn spellable(&self, code: u16, count: u8, slot: &OperandSlot) -> u16 {
+        let file = self.isa.variant.registers;
+        let is_proper =
+            |register: Register| file.code_of(register) == code && register.end() <= file.size_of(register.bank);
+        let is_reserved =
+            slot.field.width() == 7 && slot.shift == 0 && !file.register_at(code, count).is_some_and(is_proper);
+        if is_reserved && file.register_at(code | 128, 1).is_some() { code | 128 } else { code }
     }
 
     #[inline]
@@ -205,7 +214,7 @@ fn brackets(words: &Words, slot: &OperandSlot) -> &'static (Piece, Piece) {
     }]
 }
 
-/// The expressions that printing produces: a number with or without a minus sign, or a name.
+/// The expressions that printing produces: an integer with or without a minus sign, or a name, which is deferred.
 pub struct Plain;
 
 impl Expressions for Plain {

@@ -38,7 +38,7 @@ pub struct RegisterFile {
 impl RegisterFile {
     pub const INVALID: u8 = 4;
 
-    pub const fn new(banks: &[(Bank, u16, u16)], has_literal64: bool) -> RegisterFile {
+    pub const fn new(banks: &[(Bank, u16, u16)], has_inverse_two_pi: bool, has_literal64: bool) -> RegisterFile {
         let mut file =
             RegisterFile { banks: [(0, 0); BANK_COUNT], meanings: [Meaning::Reserved; 256], demands: [0; 512] };
         let mut index = 0;
@@ -56,7 +56,8 @@ impl RegisterFile {
         let mut code = 0;
         while code < VECTOR_CODES {
             (file.meanings[code as usize], file.demands[code as usize]) = match (code, file.meanings[code as usize]) {
-                (128..=208 | 240..=248, _) => (Meaning::Inline, 0),
+                (128..=208 | 240..=247, _) => (Meaning::Inline, 0),
+                (248, _) if has_inverse_two_pi => (Meaning::Inline, 0),
                 (LITERAL_CODE, _) => (Meaning::Literal, 1),
                 (LITERAL64_CODE, _) if has_literal64 => (Meaning::Literal64, 2),
                 (_, Meaning::Reserved) => (Meaning::Reserved, RegisterFile::INVALID),

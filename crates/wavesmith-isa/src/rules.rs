@@ -24,6 +24,7 @@ pub enum Rule {
     AccumulatorOverlap,
     RegisterBanks,
     Unselected,
+    MixedLiteral,
     GdsLast,
     ScalarPairs,
     WideLaneControl,
@@ -50,12 +51,13 @@ pub fn check(encoder: &mut Encoder, whole: &'static Layout) -> Result<(), Error>
     if rules >> Rule::AccumulatorOverlap as u32 == 0 {
         return Ok(());
     }
-    let others: [(Rule, fn(&mut Encoder) -> Result<(), Error>); 12] = [
+    let others: [(Rule, fn(&mut Encoder) -> Result<(), Error>); 13] = [
         (Rule::AccumulatorOverlap, accumulator_overlap),
         (Rule::RegisterBanks, register_banks),
         (Rule::Unselected, unselected),
         (Rule::ScalarPairs, scalar_pairs),
         (Rule::GdsLast, gds_last),
+        (Rule::MixedLiteral, mixed_literal),
         (Rule::WideLaneControl, wide_lane_control),
         (Rule::WholeAccumulator, |encoder| require(encoder, DST_SEL, &[6], "an accumulator needs `dst_sel:DWORD`")),
         (Rule::CompressedExport, compressed_export),
@@ -116,6 +118,18 @@ fn gds_last(encoder: &mut Encoder) -> Result<(), Error> {
         }
         _ => Ok(()),
     }
+}
+
+/// A float literal is stored in 16 bits, which a mixed-precision source reads only where `op_sel_hi` says so.
+fn mixed_literal(encoder: &mut Encoder) -> Result<(), Error> {
+    let reads_half = encoder.layout.value_of(OP_SEL_HI, &encoder.draft.words);
+    let is_misread = |&((slot, argument), index): &((&OperandSlot, &Argument), u32)| {
+        let is_float = matches!(argument.operand.value, OperandValue::Float(_));
+        is_float && slot.code(&encoder.draft.words).0 == LITERAL_CODE && reads_half >> index & 1 == 0
+    };
+    let Some(((_, argument), _)) = operands(encoder).skip(1).zip(0..).find(is_misread) else { return Ok(()) };
+    let error = Error::new(argument.span.clone(), "this float would be stored in 16 bits and read as 32");
+    Err(error.strict("literal-width").help("write the bits of the f32 as an integer, or set its bit in `op_sel_hi`"))
 }
 
 fn swap_channels(encoder: &mut Encoder) -> Result<(), Error> {

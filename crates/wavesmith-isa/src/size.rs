@@ -17,7 +17,8 @@ pub enum Size {
     Texels,
     /// Four values of one channel.
     Gathered,
-    Address(AddressParts),
+    /// An image address, and the most registers that it can take.
+    Address(AddressParts, u8),
     Ray(RayQuery),
     MfmaA,
     MfmaB,
@@ -53,11 +54,9 @@ impl AddressParts {
         self.count(Self::OFFSET | Self::BIAS | Self::COMPARE)
     }
 
-    /// The sizes that an address may have where the instruction does not name its image's dimension.
-    fn possible_sizes(self) -> (u8, u8) {
-        let gradients = self.count(Self::GRADIENTS);
-        let largest = (self.leading() + 6 * gradients + 3 + self.count(Self::LOD)).max(4);
-        (self.leading() + gradients + 1, largest)
+    /// The fewest registers that such an address can take.
+    fn smallest(self) -> u8 {
+        self.leading() + self.count(Self::GRADIENTS) + 1
     }
 }
 
@@ -86,7 +85,7 @@ pub struct Sizes<'a> {
 impl OperandSlot {
     #[inline]
     pub fn is_address(&self) -> bool {
-        matches!(self.size, Size::Address(_) | Size::Ray(_))
+        matches!(self.size, Size::Address(..) | Size::Ray(_))
     }
 }
 
@@ -119,7 +118,7 @@ impl Sizes<'_> {
             Size::MfmaB => element_bits(BLGP),
             Size::WmmaA => 2 * element_bits(MATRIX_A_FMT),
             Size::WmmaB => 2 * element_bits(MATRIX_B_FMT),
-            Size::Address(_) | Size::Ray(_) => self.address_parts(slot).iter().sum(),
+            Size::Address(..) | Size::Ray(_) => self.address_parts(slot).iter().sum(),
         }
     }
 
@@ -128,10 +127,10 @@ impl Sizes<'_> {
         let short = self.layout.value_of(A16, self.words) != 0;
         let singles = |count| std::iter::repeat_n(1, usize::from(count)).collect();
         let vectors: &[u8] = match (slot.size, short) {
-            (Size::Address(parts), _) if self.layout.modifier(DIM).is_none() => {
-                return singles(parts.possible_sizes().0);
+            (Size::Address(parts, _), _) if self.layout.modifier(DIM).is_none() => {
+                return singles(parts.smallest());
             }
-            (Size::Address(parts), _) => return singles(self.image_address_size(parts, short)),
+            (Size::Address(parts, _), _) => return singles(self.image_address_size(parts, short)),
             (Size::Ray(RayQuery::Node32), false) => &[1, 1, 3, 3, 3],
             (Size::Ray(RayQuery::Node32), true) => &[1, 1, 3, 3],
             (Size::Ray(RayQuery::Node64), false) => &[2, 1, 3, 3, 3],
@@ -169,12 +168,11 @@ impl Sizes<'_> {
     /// Whether an address in one tuple may have `count` registers, where it needs `expected`.
     pub fn allows_address(&self, slot: &OperandSlot, count: u8, expected: u8) -> bool {
         match slot.size {
-            Size::Address(parts) if self.layout.modifier(DIM).is_none() => {
-                let (smallest, largest) = parts.possible_sizes();
-                (smallest..=largest).contains(&count) || (count == 8 && largest > 4)
+            Size::Address(parts, largest) if self.layout.modifier(DIM).is_none() => {
+                (parts.smallest()..=largest).contains(&count) || (count == 8 && largest > 4)
             }
             // Older assemblers had no tuples of five to seven registers.
-            Size::Address(_) if count == 8 && slot.field.width() == 8 => (5..=8).contains(&expected),
+            Size::Address(..) if count == 8 && slot.field.width() == 8 => (5..=8).contains(&expected),
             _ => count == expected,
         }
     }

@@ -191,6 +191,8 @@ pub struct Behaviour {
     pub suffix_length: u8,
     /// Whether it leaves out operands of the form before it.
     pub shorthand: bool,
+    /// Whether decoding can give it. The others are further spellings of forms that it can.
+    pub printed: bool,
     /// Whether its text, for want of a suffix, is also that of a shorter form.
     pub ambiguous: bool,
     /// Whether LLVM takes operands of the wrong kind or size here, and encodes others in their place.

@@ -1,8 +1,177 @@
-//! `cargo xtask tables`.
+//! `cargo xtask tables`: shows that the ISA tables are complete against LLVM, for each processor and wave size.
+//!
+//! - Forms: a random legal instance of each assembles to the same bytes in LLVM, and disassembles to the same text.
+//! - Opcodes: each value of each format's opcode field is tried with the operand bits of several of that format's
+//!   forms. Whatever mnemonic LLVM finds there, the tables must have at that opcode.
+//! - Mnemonics: of all the words in LLVM's library that look like one, the two must know the same.
+
+mod llvm;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::ensure;
+use llvm::Llvm;
+use wavesmith_isa::{Instruction, Isa, Printer, Text, survey};
+use wavesmith_target::{Generation, PROCESSORS, Target};
+
+/// How many forms of a format lend their operand bits to each of its opcodes.
+const FILLINGS: usize = 6;
+const SHOWN: usize = 12;
+const SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
+/// LLVM lets these internal names of its own through; docs/differences.md lists them.
+const INTERNAL_MARKS: [&str; 3] = ["_t16", "_fake16", "_gfx1250"];
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// Only these processors
+    processors: Vec<String>,
+    /// Picks the random operands
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+}
 
-pub fn run(_arguments: Arguments) -> anyhow::Result<()> {
-    anyhow::bail!("`tables` is not built yet")
+pub fn run(arguments: Arguments) -> anyhow::Result<()> {
+    let mut candidates = llvm::mnemonic_like_words()?;
+    candidates
+        .extend(PROCESSORS.iter().flat_map(|processor| Isa::new(Target::new(processor)).mnemonics()).map(String::from));
+    candidates.retain(|name| stem(name) == name && !INTERNAL_MARKS.iter().any(|mark| name.contains(mark)));
+    let is_chosen = |name| arguments.processors.is_empty() || arguments.processors.iter().any(|chosen| chosen == name);
+    let (mut agreed, mut differences) = (0, 0);
+    for processor in PROCESSORS.iter().filter(|processor| is_chosen(processor.name)) {
+        for &wave_size in Target::new(processor).wave_sizes() {
+            let target = Target { wave_size, true16: true, ..Target::new(processor) };
+            let mut survey = Survey::new(target, arguments.seed);
+            let counts = [survey.forms()?, survey.opcodes()?, survey.mnemonics(&candidates)?];
+            let [forms, opcodes, mnemonics] = counts;
+            println!(
+                "{:16} wave{} {forms:6} forms {opcodes:6} opcodes {mnemonics:5} mnemonics",
+                processor.name, wave_size as u32
+            );
+            survey.differences.iter().take(SHOWN).for_each(|difference| println!("    {difference}"));
+            differences += survey.differences.len();
+            agreed += counts.iter().sum::<usize>().saturating_sub(survey.differences.len());
+        }
+    }
+    println!("{agreed} passed, {differences} failed");
+    ensure!(agreed > 0 && differences == 0, "the tables are not shown to agree with LLVM");
+    Ok(())
+}
+
+fn stem(mnemonic: &str) -> &str {
+    SUFFIXES.iter().find_map(|suffix| mnemonic.strip_suffix(suffix)).unwrap_or(mnemonic)
+}
+
+/// Text without comments or repeated spaces.
+fn normalized(text: &str) -> String {
+    text.split(';').next().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The mnemonics in an instruction's text: two for a dual instruction.
+fn names_in(text: &str) -> Vec<&str> {
+    text.split("::").filter_map(|half| half.split_whitespace().next()).map(stem).collect()
+}
+
+struct Survey {
+    isa: Isa,
+    llvm: Llvm,
+    /// An instance of each form, and its source.
+    examples: Vec<(Instruction, String)>,
+    differences: Vec<String>,
+}
+
+impl Survey {
+    fn new(target: Target, seed: u64) -> Survey {
+        let (isa, mut rng) = (Isa::new(target), fastrand::Rng::with_seed(seed));
+        let mut survey = Survey { isa, llvm: Llvm::new(&target), examples: Vec::new(), differences: Vec::new() };
+        for form in survey::forms(&isa) {
+            match survey::example(&isa, form, &mut |bound| rng.u32(..bound)) {
+                Some(example) => survey.examples.push(example),
+                None => survey.differences.push(format!("{} has a form with no legal instance", form.mnemonic())),
+            }
+        }
+        survey
+    }
+
+    fn disassembles(&self) -> bool {
+        self.isa.target().generation() >= Generation::Gfx8
+    }
+
+    fn forms(&mut self) -> anyhow::Result<usize> {
+        let encodings = self.llvm.assemble(self.examples.iter().map(|(_, source)| source.as_str()))?;
+        for ((instruction, source), theirs) in self.examples.iter().zip(encodings) {
+            if theirs.as_deref() != Ok(instruction.words()) {
+                self.differences.push(format!("{source}: ours {:08x?}, LLVM's {theirs:08x?}", instruction.words()));
+            }
+        }
+        if self.disassembles() {
+            let texts = self.llvm.disassemble(self.examples.iter().map(|(instruction, _)| instruction.words()))?;
+            for ((instruction, _), theirs) in self.examples.iter().zip(texts) {
+                let mut ours = Text::new();
+                Printer::new(self.isa).print(instruction, &mut ours);
+                if theirs.as_deref().map(normalized) != Some(normalized(&ours.to_string())) {
+                    self.differences.push(format!("{:08x?}: ours `{ours}`, LLVM's {theirs:?}", instruction.words()));
+                }
+            }
+        }
+        Ok(self.examples.len())
+    }
+
+    /// Where LLVM cannot disassemble, the mnemonics and their forms already cover every opcode that it has.
+    fn opcodes(&mut self) -> anyhow::Result<usize> {
+        let (mut probes, mut count) = (Vec::new(), 0);
+        let mut known = BTreeMap::<_, BTreeSet<_>>::new();
+        for format in survey::formats(&self.isa).filter(|_| self.disassembles()) {
+            let members: Vec<_> = self.examples.iter().filter(|(instruction, _)| format.holds(instruction)).collect();
+            for (instruction, source) in &members {
+                known.entry((format.name(), format.opcode_of(instruction))).or_default().insert(names_in(source));
+            }
+            for (filling, _) in members.iter().step_by(members.len().div_ceil(FILLINGS).max(1)) {
+                probes.extend(
+                    (0..format.opcode_count())
+                        .map(|opcode| (format.name(), opcode, format.with_opcode(filling, opcode))),
+                );
+            }
+            count += format.opcode_count() as usize;
+        }
+        let texts = self.llvm.disassemble(probes.iter().map(|(_, _, words)| &words[..]))?;
+        for ((format, opcode, words), text) in probes.iter().zip(&texts) {
+            let Some(text) = text else { continue };
+            // Some opcode values of one format are the prefix of another, whose own turn covers them.
+            let bytes: Vec<_> = words.iter().chain(&[0; 4]).flat_map(|word| word.to_le_bytes()).collect();
+            let ours = self
+                .isa
+                .decode_loosely(&bytes)
+                .ok()
+                .map(|found| [found.name()].into_iter().chain(found.partner()).collect());
+            let names = names_in(text);
+            if !known.get(&(*format, *opcode)).is_some_and(|known| known.contains(&names)) && ours != Some(names) {
+                self.differences.push(format!("{format} opcode {opcode:#x}: LLVM reads {words:08x?} as `{text}`"));
+            }
+        }
+        Ok(count)
+    }
+
+    fn mnemonics(&mut self, candidates: &BTreeSet<String>) -> anyhow::Result<usize> {
+        let theirs = self.llvm.known_mnemonics(candidates)?;
+        let ours: BTreeSet<_> = self.isa.mnemonics().collect();
+        self.differences.extend(theirs.difference(&ours).map(|name| format!("only LLVM has {name}")));
+        self.differences.extend(ours.difference(&theirs).map(|name| format!("only the tables have {name}")));
+        // An older name must still stand for the same opcode.
+        let aliases = ours.iter().filter_map(|&alias| {
+            let name = self.isa.mnemonic(alias.as_bytes())?.printed_name();
+            let (instruction, source) =
+                self.examples.iter().find(|(instruction, _)| name != alias && instruction.name() == name)?;
+            Some((source.replacen(name, alias, 1), instruction))
+        });
+        let aliases: Vec<_> = aliases.collect();
+        for ((source, _), theirs) in
+            aliases.iter().zip(self.llvm.assemble(aliases.iter().map(|alias| alias.0.as_str()))?)
+        {
+            let ours = self.isa.parse_line(source.as_bytes()).map(|parsed| parsed.instruction.words().to_vec());
+            if ours.as_ref().ok() != theirs.as_ref().ok() {
+                self.differences.push(format!("{source}: ours {ours:08x?}, LLVM's {theirs:08x?}"));
+            }
+        }
+        Ok(ours.len())
+    }
 }

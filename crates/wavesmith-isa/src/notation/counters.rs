@@ -44,8 +44,7 @@ impl Counter {
 
     fn placed(&self, value: u32) -> u32 {
         let mut draft = Draft::new(0);
-        // Nothing was stored before, so nothing can disagree.
-        let _ = draft.put(self.field, value);
+        draft.overwrite(self.field, value);
         draft.words.0[0]
     }
 }

@@ -147,8 +147,10 @@ impl Parser<'_, '_> {
     }
 
     fn group_size(&mut self, min: i64, max: i64) -> Result<i64, Error> {
-        let start = self.cursor.position() + 1;
-        match self.next_argument("the group size", min, max)? {
+        self.expect(b',')?;
+        self.cursor.skip_space();
+        let start = self.cursor.position();
+        match self.bounded("the group size", min, max)? {
             size if size.count_ones() == 1 => Ok(size),
             size => {
                 Err(Error::new(self.span_from(start), format!("the group size must be a power of two, not {size}")))

@@ -121,6 +121,11 @@ impl Parser<'_, '_> {
             message.2 = self.next_argument("the stream", 0, 3)? as u32;
         }
         self.expect(b')')?;
+        if !is_named && self.isa.has(WIDE_MESSAGE_IDS) && message.1 != 0 {
+            let error =
+                Error::new(self.span_from(start), "messages have no operations here, so this one would change the ID");
+            return Err(error.strict("field-overflow").help("write the message's ID alone"));
+        }
         let fault = match message.operations(self.isa) {
             _ if !is_named => return Ok(Some(message.packed().into())),
             None if has_operation => "this message takes no operation",
