@@ -1,6 +1,10 @@
 //! What a check gives back, as plain data.
 
+use std::fmt;
+
+use foldhash::HashSet;
 use wavesmith_asm::Diagnostic;
+use wavesmith_disasm::ReadError;
 
 /// The outcome of a check. Code is known to be clean only if it has no findings and nothing is unchecked.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -26,7 +30,7 @@ pub struct Finding {
     pub function: String,
     /// The instruction that comes too soon, in bytes from the start of the function.
     pub offset: u64,
-    /// The instruction that it depends on, counted in the same way.
+    /// The instruction that it depends on, from the start of its own function. It is 0 if that is a caller.
     pub cause_offset: u64,
     /// The weakest instructions that mend it when put before `offset`, one on each line.
     pub fix: String,
@@ -37,8 +41,50 @@ pub struct Finding {
 }
 
 impl Report {
+    /// Adds the report of more code. What both leave unchecked is listed once.
+    pub fn append(&mut self, mut other: Report) {
+        let known: HashSet<_> = self.unchecked.iter().map(|note| &note.message).collect();
+        other.unchecked.retain(|note| !known.contains(&note.message));
+        self.findings.append(&mut other.findings);
+        self.unchecked.append(&mut other.unchecked);
+        self.functions += other.functions;
+        self.instructions += other.instructions;
+    }
+
     /// The findings, then what was not checked.
     pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         self.findings.iter().map(|finding| &finding.diagnostic).chain(&self.unchecked)
+    }
+}
+
+/// Why a file holds no code that can be checked.
+#[derive(Debug)]
+pub enum Error {
+    /// It is not a file that holds code objects, or it is a damaged one.
+    Container(wavesmith_bundle::Error),
+    /// A code object in it is damaged.
+    Object(ReadError),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Error::Container(error) => error.fmt(f),
+            Error::Object(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<wavesmith_bundle::Error> for Error {
+    fn from(error: wavesmith_bundle::Error) -> Error {
+        Error::Container(error)
+    }
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Error {
+        Error::Object(error)
     }
 }
