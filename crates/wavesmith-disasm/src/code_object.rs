@@ -70,8 +70,7 @@ impl<'a> CodeObject<'a> {
 
     fn new(image: Image<'a>, target: Target) -> CodeObject<'a> {
         let mut object = CodeObject { image, target, is_wave_size_assumed: false, mapped: Vec::new() };
-        let is_mapped = |section: &Section| object.is_linked() && section.flags & SHF_ALLOC != 0;
-        let mut mapped: Vec<_> = object.sections().filter(|(_, it)| is_mapped(it)).map(|(id, _)| id).collect();
+        let mut mapped: Vec<_> = object.sections().map(|(id, _)| id).filter(|&id| object.is_mapped(id)).collect();
         mapped.sort_by_key(|&id| (object.section_address(id), object.section(id).data.size()));
         object.mapped = mapped;
         object
@@ -170,6 +169,10 @@ impl<'a> CodeObject<'a> {
     /// The bytes from a place to the end of its section.
     pub(crate) fn bytes_from(&self, place: Place) -> &[u8] {
         self.section(place.section).data.bytes().get(place.offset as usize..).unwrap_or_default()
+    }
+
+    pub(crate) fn is_mapped(&self, id: SectionId) -> bool {
+        self.is_linked() && self.section(id).flags & SHF_ALLOC != 0
     }
 
     pub(crate) fn mapped_sections(&self) -> &[SectionId] {

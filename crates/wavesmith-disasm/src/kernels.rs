@@ -1,7 +1,5 @@
 //! What each kernel needs of the hardware.
 
-use std::borrow::Cow;
-
 use hashbrown::HashMap;
 use wavesmith_kernel::code_header::CodeHeader;
 use wavesmith_kernel::descriptor::{Descriptor, Field};
@@ -203,7 +201,7 @@ impl From<&metadata::Argument<'_>> for Argument {
     fn from(argument: &metadata::Argument<'_>) -> Argument {
         let [name, type_name, kind, address_space] =
             [argument.name, argument.type_name, argument.value_kind, argument.address_space]
-                .map(|text| Cow::into_owned(String::from_utf8_lossy(text)));
+                .map(|text| String::from_utf8_lossy(text).into_owned());
         Argument { name, type_name, kind, address_space, offset: argument.offset, size: argument.size }
     }
 }

@@ -12,7 +12,7 @@ use wavesmith_object::{Relocation, SectionData, SectionId};
 use super::ListingOptions;
 use super::headings::{Heading, Headings, heading_over, label_at};
 use super::lines::{LineTable, SourceLine};
-use super::tables::{push_relocation_name, push_relocation_value};
+use super::tables::{printable, push_relocation_value, relocation_type};
 use crate::CodeObject;
 use crate::code_object::is_code;
 use crate::launch::DESCRIPTOR_SUFFIX;
@@ -176,7 +176,7 @@ impl<'a> SectionListing<'a> {
                 let _ = write!(text, " {byte:02x}");
             }
             let _ = write!(text, "{:1$}", "", 9 + 3 * (BYTES_PER_DATA_LINE - bytes.len()));
-            bytes.iter().for_each(|&byte| text.push(super::tables::printable(byte)));
+            bytes.iter().for_each(|&byte| text.push(printable(byte)));
             text.push(b'\n');
             start += bytes.len();
         }
@@ -242,6 +242,7 @@ impl<'a> SectionListing<'a> {
         if jump.flow() != Flow::Call {
             // LLVM forgets the effect of `s_set_vgpr_msb` at the end of each block.
             *printer = Printer::new(self.isa);
+            // It describes a target only where that is the first operand that it decodes.
             if let (Some(target), None) = (target, label)
                 && jump.name() != "s_cbranch_i_fork"
             {
@@ -269,7 +270,7 @@ impl<'a> SectionListing<'a> {
             push_address(self.address.wrapping_add(relocation.offset), text);
             text.push_str(":  ");
         }
-        push_relocation_name(relocation.kind, text);
+        text.push_str(relocation_type(relocation.kind));
         text.push(b'\t');
         push_relocation_value(self.object, relocation, self.options, text);
         text.push(b'\n');

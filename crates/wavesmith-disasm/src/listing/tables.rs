@@ -111,19 +111,15 @@ fn push_relocations(object: &CodeObject<'_>, options: &ListingOptions, text: &mu
         text.push_bytes(&section.name);
         text.push_str("]:\nOFFSET           TYPE                     VALUE\n");
         for relocation in &section.relocations {
-            let _ = write!(text, "{:016x} {:24} ", relocation.offset, name_of(relocation.kind));
+            let _ = write!(text, "{:016x} {:24} ", relocation.offset, relocation_type(relocation.kind));
             push_relocation_value(object, relocation, options, text);
             text.push(b'\n');
         }
     }
 }
 
-fn name_of(kind: u32) -> &'static str {
+pub(super) fn relocation_type(kind: u32) -> &'static str {
     relocation_name(kind).unwrap_or("Unknown")
-}
-
-pub(super) fn push_relocation_name(kind: u32, text: &mut Text) {
-    text.push_str(name_of(kind));
 }
 
 pub(super) fn push_relocation_value(

@@ -104,7 +104,7 @@ impl<'a> Names<'a> {
     pub fn show(&self, anchor: Anchor) -> impl fmt::Display {
         fmt::from_fn(move |f| match anchor {
             Anchor::Symbol(id) => f.write_str(self.symbol(id).unwrap_or_default()),
-            Anchor::Label(place) if self.object.mapped_sections().contains(&place.section) => {
+            Anchor::Label(place) if self.object.is_mapped(place.section) => {
                 write!(f, ".L{:x}", self.object.address_of(place))?;
                 // The end of one section may be the start of the next.
                 let is_end = place.offset == self.object.section(place.section).data.size();

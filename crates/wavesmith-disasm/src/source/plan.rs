@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use wavesmith_isa::{Bank, Flow, OperandValue, RegisterUsage};
 use wavesmith_kernel::descriptor::Descriptor;
 use wavesmith_object::abi::R_AMDGPU_REL64;
-use wavesmith_object::{SectionId, SymbolId};
+use wavesmith_object::{Group, SectionId, SymbolId};
 
 use super::SourceOptions;
 use super::linker_tables::{OffsetTable, frame_references};
@@ -33,6 +33,8 @@ pub(super) struct Plan<'a> {
     pub bases: HashSet<Place>,
     /// How many bytes the pieces have in the file.
     pub size: usize,
+    /// The group of each section that is in one.
+    pub groups: HashMap<SectionId, &'a Group>,
     pub offset_table: Option<OffsetTable>,
     /// The function symbol of each launch that is written as an `.amdhsa_kernel` block.
     pub blocks: HashMap<usize, SymbolId>,
@@ -60,6 +62,7 @@ impl<'a> Plan<'a> {
                 .filter(|&(id, _)| is_carried(object, id))
                 .map(|(_, it)| it.data.bytes().len())
                 .sum(),
+            groups: object.groups().iter().flat_map(|group| group.members.iter().map(move |&id| (id, group))).collect(),
             offset_table: None,
             blocks: HashMap::new(),
             kernel_symbols: HashSet::new(),

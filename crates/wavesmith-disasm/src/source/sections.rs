@@ -170,7 +170,7 @@ impl Writer<'_> {
     pub(super) fn open_section(&mut self) {
         let (object, id, names) = (self.object, self.section, &self.plan.names);
         let section = object.section(id);
-        let group = object.groups().iter().find(|group| group.members.contains(&id));
+        let group = self.plan.groups.get(&id);
         let linked_to = section.linked_to.filter(|&id| is_code(object.section(id)) && self.options.kernels.is_empty());
         let mut flags = if object.is_linked() { section.flags & LOADER_FLAGS } else { section.flags };
         for (flag, applies) in

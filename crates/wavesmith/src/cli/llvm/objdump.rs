@@ -94,7 +94,9 @@ impl Command {
             return Ok(());
         };
         if self.switch(&flag) {
-        } else if flag.chars().all(|letter| LETTERS.contains(letter)) {
+            return Ok(());
+        }
+        if flag.chars().all(|letter| LETTERS.contains(letter)) {
             flag.chars().for_each(|letter| _ = self.switch(&letter.to_string()));
         } else if let Some(name) = flags.text(&["j", "section"])? {
             self.options.sections.push(name);
