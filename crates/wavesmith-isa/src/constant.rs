@@ -349,7 +349,7 @@ impl Spelling {
             }
             (_, Some(_)) => wrapped("lit(", word.into(), text),
             (Constant::F64, None) if self.exact && word <= 64 => wrapped("lit(", word.into(), text),
-            (constant, None) if constant.bits() == 16 => text.push_hex((word as u16).into()),
+            (constant, None) if constant.bits() == 16 && !self.exact => text.push_hex((word as u16).into()),
             (_, None) => text.push_hex(word.into()),
         }
     }

@@ -102,8 +102,9 @@ impl Isa {
     }
 
     /// Every name that the target has, older spellings too, without suffixes and in alphabetical order.
-    pub fn mnemonics(&self) -> impl Iterator<Item = &'static str> {
-        let present = (0..MNEMONIC_COUNT).filter(|number| index(self.variant.mnemonics + number) != 0);
+    pub fn mnemonics(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let lists = self.variant.mnemonics;
+        let present = (0..MNEMONIC_COUNT).filter(move |number| index(lists + number) != 0);
         present.map(|number| Name(index(MNEMONIC_NAMES + number)).text())
     }
 }
