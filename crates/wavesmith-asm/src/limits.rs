@@ -28,7 +28,7 @@ pub const DATA_SIZE: Limit = Limit { most: work(29), what: "bytes of section dat
 pub const RESERVED_SIZE: Limit = Limit { most: 1 << 40, what: "bytes in a section without data" };
 pub const ALIGNMENT: Limit = Limit { most: work(24), what: "bytes of alignment" };
 pub const RECORDS: Limit = Limit { most: work(24), what: "symbols, unresolved terms and fields that wait for them" };
-pub const EVALUATION: Limit = Limit { most: work(27), what: "steps to evaluate symbols" };
+pub const EVALUATION: Limit = Limit { most: work(24), what: "repeated steps to evaluate symbols" };
 pub const LAYOUT_PASSES: Limit = Limit { most: 200, what: "passes to settle sizes that depend on labels" };
 
 /// What starting an expansion counts as, so that empty ones are bounded too.

@@ -105,7 +105,7 @@ impl Assembler<'_> {
         };
         let mut evaluator = std::mem::take(&mut self.expressions.evaluator);
         let outcome = evaluator.run(self, root);
-        if evaluator.step_count > EVALUATION.most {
+        if evaluator.is_exhausted(self) {
             self.stop();
         }
         self.expressions.evaluator = evaluator;
@@ -170,13 +170,19 @@ impl Assembler<'_> {
 }
 
 impl Evaluator {
+    /// Whether terms have been evaluated again far more often than layout needs.
+    fn is_exhausted(&self, assembler: &Assembler<'_>) -> bool {
+        const FREE_STEPS_PER_TERM: u64 = 32;
+        self.step_count > EVALUATION.most + FREE_STEPS_PER_TERM * assembler.expressions.len() as u64
+    }
+
     fn run(&mut self, assembler: &Assembler<'_>, root: u32) -> Outcome {
         self.values.clear();
         self.steps.push(Step::Visit(root));
         while let Some(step) = self.steps.pop() {
-            self.step_count += 1;
+            self.step_count += u64::from(!self.steps.is_empty());
             let done = match step {
-                _ if self.step_count > EVALUATION.most => Err(Unresolved::Fault(EVALUATION.exceeded(0..0))),
+                _ if self.is_exhausted(assembler) => Err(Unresolved::Fault(EVALUATION.exceeded(0..0))),
                 Step::Visit(index) => self.visit(assembler, index),
                 Step::Finish(index) => self.finish(assembler, index).map(|value| self.values.push(value)),
             };

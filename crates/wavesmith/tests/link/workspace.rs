@@ -71,10 +71,10 @@ pub fn cases(folder: &str) -> Vec<(PathBuf, String)> {
 }
 
 /// Checks a description of some output against the case's `.expected` file, which holds LLVM's.
-/// With `UPDATE_EXPECTED` set, LLVM's runs write that file.
+/// With `WAVESMITH_REFRESH` set, LLVM's runs write that file.
 pub fn check_expected(case: &Path, tools: &Tools, description: &str) {
     let path = case.with_extension("expected");
-    if tools.mc == LLVM.mc && std::env::var_os("UPDATE_EXPECTED").is_some() {
+    if tools.mc == LLVM.mc && std::env::var_os("WAVESMITH_REFRESH").is_some() {
         fs::write(&path, description).unwrap();
     }
     let expected = fs::read_to_string(&path).unwrap();
