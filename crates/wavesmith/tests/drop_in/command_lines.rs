@@ -115,7 +115,7 @@ const PROBES: &[&str] = &[
     "v_mac_f32 v1, v2, v3",
     "v_mov_b64 v[2:3], v[4:5]",
     "v_mfma_f32_4x4x1f32 a[0:3], v1, v2, a[0:3]",
-    "v_wmma_f32_16x16x16_bf16 v[4:7], v[8:9], v[10:11], v[4:7]",
+    "v_wmma_f32_16x16x16_bf16 v[4:7], v[8:15], v[16:23], v[4:7]",
     "buffer_load_dword v1, s[4:7], s8 offen offset:0 lds",
     "buffer_load_dword v1, v[2], s[4:7], 0, offen offset:0, glc",
     "buffer_load_dword v1, v[2], s[4:7], null offen offset:0, scope:SCOPE_SYS",
@@ -156,4 +156,12 @@ fn probes_follow_clang_where_wavesmith_would_answer_otherwise() {
     assert_eq!(answers(&folder, "-mcpu=gfx1250 -mwavefrontsize64")[..4], [true, true, true, false]);
     assert_eq!(answers(&folder, "-mcpu=gfx940")[..4], [false; 4]);
     assert_eq!(folder.run("clang -x assembler -target amdgcn-amdhsa -mcpu=gfx942 - < /dev/null"), "");
+}
+
+#[test]
+fn only_a_probe_may_leave_its_kernel_unaligned() {
+    let folder = Folder::ours();
+    folder.write("unaligned.s", include_str!("kernel.s").replace(".p2align 8", ""));
+    assert_eq!(folder.run(&format!("{HSA} -mcpu=gfx942 - < unaligned.s")), "");
+    assert!(folder.fail(&format!("{HSA} -mcpu=gfx942 - -o out < unaligned.s")).contains("kernel-alignment"));
 }

@@ -146,7 +146,16 @@ impl Request {
         self.options.dwarf_version.get_or_insert(DEFAULT_DWARF_VERSION);
         // The assembler can name the line that needs an undefined symbol, and the linker cannot.
         self.options.standalone = !self.stops_at_objects && self.linker_arguments.len() == 1;
+        if self.is_probe() {
+            // Tensile asks about descriptor fields with a kernel that is not aligned, and never loads it.
+            self.options.allowed.push("kernel-alignment".to_owned());
+        }
         self.choose_debug_directory()
+    }
+
+    /// Whether it only asks if some text assembles: it comes from standard input, and no output is named.
+    fn is_probe(&self) -> bool {
+        self.sources == [Path::new("-")] && self.output.is_none()
     }
 
     fn take_assembler_flag(&mut self, flags: &mut Flags) -> anyhow::Result<()> {

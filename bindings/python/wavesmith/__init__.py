@@ -1,0 +1,76 @@
+"""An assembler, linker and disassembler for AMD GPUs.
+
+>>> code_object = assemble("v_mov_b32 v0, 42", mcpu="gfx942")
+>>> "v_mov_b32_e32 v0, 42" in disassemble(code_object)
+True
+"""
+
+from ._native import (
+    Assembler,
+    Function,
+    Instruction,
+    __version__,
+    assemble,
+    check,
+    decode,
+    disassemble,
+    extract,
+    functions,
+    has_instruction,
+    kernels,
+    link,
+    processors,
+)
+from ._types import (
+    Argument,
+    Diagnostic,
+    Error,
+    Extracted,
+    Finding,
+    Kernel,
+    LinkError,
+    Note,
+    ObjectError,
+    Operand,
+    OptionsError,
+    Place,
+    Register,
+    Report,
+    SourceError,
+    SourceWarning,
+    Undecodable,
+)
+
+__all__ = [
+    "Argument",
+    "Assembler",
+    "Diagnostic",
+    "Error",
+    "Extracted",
+    "Finding",
+    "Function",
+    "Instruction",
+    "Kernel",
+    "LinkError",
+    "Note",
+    "ObjectError",
+    "Operand",
+    "OptionsError",
+    "Place",
+    "Register",
+    "Report",
+    "SourceError",
+    "SourceWarning",
+    "Undecodable",
+    "__version__",
+    "assemble",
+    "check",
+    "decode",
+    "disassemble",
+    "extract",
+    "functions",
+    "has_instruction",
+    "kernels",
+    "link",
+    "processors",
+]
