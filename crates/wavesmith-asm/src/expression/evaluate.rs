@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use wavesmith_isa::{Error, Span, Value};
 
 use super::{Binary, Node, Specifier, Unary};
-use crate::assembler::Assembler;
+use crate::assembler::{Assembler, Flow};
 use crate::limits::EVALUATION;
 use crate::report::{nearest, suggest};
 use crate::symbols::SymbolId;
@@ -105,7 +105,9 @@ impl Assembler<'_> {
         };
         let mut evaluator = std::mem::take(&mut self.expressions.evaluator);
         let outcome = evaluator.run(self, root);
-        if evaluator.is_exhausted(self) {
+        if evaluator.is_exhausted(self) && self.flow != Flow::Stop {
+            // Some callers take a failure to mean "not known yet", so it is reported here.
+            self.report_unplaced(EVALUATION.exceeded(0..0));
             self.stop();
         }
         self.expressions.evaluator = evaluator;

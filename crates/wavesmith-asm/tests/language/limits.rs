@@ -31,6 +31,12 @@ fn long_chains_need_no_stack() {
 }
 
 #[test]
+fn a_chain_that_is_evaluated_at_each_link_is_refused() {
+    let source: String = (0..10_000).map(|index| format!("a{index} = a{} + 1\nx = a0\n", index + 1)).collect();
+    assert_refused(&source, "steps to evaluate symbols");
+}
+
+#[test]
 fn repeated_errors_are_folded_and_capped() {
     let folded = assembly(".rept 1000\n.byte 256\n.endr").diagnostics;
     assert_eq!((folded.len(), folded[0].repeats), (1, 999));
