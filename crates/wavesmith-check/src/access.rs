@@ -226,7 +226,9 @@ fn class_of_access(access: &Access, class: Class) -> Class {
     if class.contains(Class::VMEM) {
         let is_wide = cells.end - cells.start > 4 && !class.contains(Class::IMAGE);
         added.set(Class::WIDE_STORE, is_wide && ports.contains(Ports::DATA));
-        added.set(Class::EARLY_M0, cells == Cells::M0 && ports.contains(Ports::IMPLIED_READ));
+        // The guides list every transfer to or from LDS but the buffer load.
+        let is_buffer_load = class.contains(Class::BUFFER | Class::LOAD);
+        added.set(Class::EARLY_M0, cells == Cells::M0 && ports.contains(Ports::IMPLIED_READ) && !is_buffer_load);
     }
     added
 }

@@ -17,6 +17,7 @@ pub type StepId = u32;
 pub struct Step {
     pub address: u64,
     pub instruction: Instruction,
+    pub vgpr_msb: u8,
     pub class: Class,
     /// The footprints of all its accesses together.
     pub footprint: u64,
@@ -74,6 +75,7 @@ impl Code {
 
     fn append(&mut self, function: &Function<'_>) {
         let (isa, first) = (function.isa(), self.steps.len());
+        let mut high_bits = HighBits::default();
         for decoded in function.instructions() {
             let Some(instruction) = decoded.instruction else {
                 self.undecodable.push(decoded.address);
@@ -83,11 +85,12 @@ impl Code {
             let class = form.or_insert_with(|| Class::of_form(&instruction, self.targets));
             let class = class.with_modifiers(&instruction, self.targets);
             let start = self.accesses.len();
-            let operands = isa.operands(&instruction, decoded.vgpr_msb);
+            let vgpr_msb = high_bits.pass(&isa, &instruction, decoded.address);
+            let operands = isa.operands(&instruction, vgpr_msb);
             let class = access::collect(&instruction, operands, class, &mut self.accesses);
             let footprint = self.accesses[start..].iter().fold(0, |all, access| all | access.cells.footprint());
             let accesses = (start as u32, self.accesses.len() as u32);
-            self.steps.push(Step { address: decoded.address, instruction, class, footprint, accesses });
+            self.steps.push(Step { address: decoded.address, instruction, vgpr_msb, class, footprint, accesses });
         }
         if first < self.steps.len() {
             let returns = self.steps[first..].iter().any(|step| self.is_return(step));
@@ -128,6 +131,28 @@ impl Code {
     pub fn drains(&self, step: &Step, counter: &str) -> bool {
         step.class.contains(Class::WAIT_FOR_ALU)
             && self.isa.counters(&step.instruction).any(|(name, value, _)| value == 0 && name == counter)
+    }
+}
+
+/// Follows `s_set_vgpr_msb` through a function. Code that is only branched to has the setting of that branch.
+#[derive(Default)]
+struct HighBits {
+    /// `None` after an instruction that does not go on.
+    current: Option<u8>,
+    at_targets: HashMap<u64, u8>,
+}
+
+impl HighBits {
+    /// The setting that applies to an instruction.
+    #[inline]
+    fn pass(&mut self, isa: &Isa, instruction: &Instruction, address: u64) -> u8 {
+        let before = self.current.or_else(|| self.at_targets.get(&address).copied()).unwrap_or(0);
+        if let Some(distance) = instruction.branch_distance().filter(|_| before != 0) {
+            self.at_targets.insert(address.wrapping_add_signed(distance), before);
+        }
+        let goes_on = !matches!(instruction.flow(), Flow::Branch | Flow::IndirectJump | Flow::End);
+        self.current = goes_on.then(|| isa.vgpr_msb_after(instruction, before));
+        before
     }
 }
 

@@ -84,7 +84,7 @@ impl Wording<'_> {
             return format!("`{}`", step.instruction.name());
         }
         let mut text = Text::new();
-        Printer::new(self.function_at(step.address).isa()).print(&step.instruction, &mut text);
+        Printer::with_vgpr_msb(self.function_at(step.address).isa(), step.vgpr_msb).print(&step.instruction, &mut text);
         format!("`{}`", text.to_string().trim())
     }
 

@@ -116,7 +116,7 @@ impl Kernel<'_> {
         let sum = self.pool.clone().into_iter().reduce(|sum, value| self.define(&format!("xor i32 {sum}, {value}")));
         format!(
             "define amdgpu_kernel void @kernel{index}(ptr addrspace(1) %global, ptr addrspace(3) %local, \
-             ptr addrspace(4) %constant, i32 %count) {{\n\
+             ptr addrspace(4) %constant, i32 %count) \"amdgpu-flat-work-group-size\"=\"1,256\" {{\n\
              start:\n%lane = call i32 @llvm.amdgcn.workitem.id.x()\nbr label %loop\n\
              loop:\n%turn = phi i32 [0, %start], [%next, %loop]\n%carried = phi i32 [%lane, %start], [{sum}, %loop]\n\
              {text}%next = add i32 %turn, 1\n%again = icmp ult i32 %next, %count\nbr i1 %again, label %loop, label %end\n\

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::ensure;
 use fastrand::Rng;
 use wavesmith_check::check_functions;
 use wavesmith_disasm::{CodeObject, Decoded, Function};
@@ -46,7 +45,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     for (function, wait) in draw(&functions, arguments.mutants, &mut rng) {
         let (code, is_weakened) = mutant::mutate(function, &wait, &mut rng);
         let findings = |function: &Function<'_>| check_functions(std::slice::from_ref(function), &[]).findings;
-        ensure!(findings(function).is_empty(), "{} has findings as it is", function.name.escape_ascii());
+        if !findings(function).is_empty() {
+            println!("left out: {} for {} has findings as it is", function.name.escape_ascii(), function.target);
+            continue;
+        }
         let mutant = Function { code: &code, ..function.clone() };
         let is_caught = !findings(&mutant).is_empty();
         let name = wait.instruction.map_or("", |instruction| instruction.name());

@@ -7,7 +7,7 @@ mod table;
 
 use foldhash::HashMap;
 
-use crate::access::Access;
+use crate::access::{Access, Ports};
 use crate::class::{Class, modifier};
 use crate::code::{Code, Step, StepId};
 use crate::dataflow::{Analysis, Fact, Hazard, Judge};
@@ -77,6 +77,8 @@ pub struct Recent {
     step: StepId,
     clock: Clock,
     transcendentals: u8,
+    /// The footprint of its results that a later instruction has replaced.
+    replaced: u64,
     elapsed: u8,
     /// The longest distance that any of `rules` needs.
     horizon: u8,
@@ -86,7 +88,8 @@ pub struct Recent {
 
 impl Fact for Recent {
     fn has_same_subject(&self, other: &Recent) -> bool {
-        (self.step, self.clock, self.transcendentals) == (other.step, other.clock, other.transcendentals)
+        let subject = |it: &Recent| (it.step, it.clock, it.transcendentals, it.replaced);
+        subject(self) == subject(other)
     }
 }
 
@@ -132,9 +135,10 @@ impl<'a> WaitStates<'a> {
             let counts = move |access: &&Access| access.ports.intersects(ports) && access.cells.overlaps(rule.cells);
             self.code.accesses(step).iter().filter(counts)
         };
+        let is_current = |footprint: u64| rule.first.ports != Ports::WRITE || footprint & !recent.replaced != 0;
         let mut firsts = accesses(earlier, rule.first.ports);
         if rule.link == Link::Always {
-            return firsts.next().map(|first| breach(first, None));
+            return firsts.find(|first| is_current(first.cells.footprint())).map(|first| breach(first, None));
         }
         let is_linked = |first: &Access, second: &Access| match rule.link {
             Link::Overlap | Link::Always => true,
@@ -148,8 +152,10 @@ impl<'a> WaitStates<'a> {
             }
         };
         firsts.find_map(|first| {
-            let mut seconds = accesses(step, rule.second.ports);
-            let second = seconds.find(|second| first.cells.overlaps(second.cells) && is_linked(first, second))?;
+            let mut seconds = accesses(step, rule.second.ports).filter(|second| first.cells.overlaps(second.cells));
+            let second = seconds.find(|second| {
+                is_linked(first, second) && is_current(first.cells.footprint() & second.cells.footprint())
+            })?;
             Some(breach(first, Some(second)))
         })
     }
@@ -193,6 +199,21 @@ impl<'a> WaitStates<'a> {
         }
     }
 
+    /// The scalar unit waits for the VALU before it writes the same register, and matrix instructions finish in order.
+    /// From then on, only the later write matters.
+    fn replace_results(&self, state: &mut [Recent], step: &Step) {
+        let replaces = if step.class.contains(Class::MATRIX) { Class::MATRIX } else { Class::VALU };
+        let results = |step| self.code.accesses(step).iter().filter(|access| access.ports.contains(Ports::WRITE));
+        for recent in state.iter_mut().filter(|recent| recent.footprint & step.footprint != 0) {
+            let earlier = self.code.step(recent.step);
+            for result in results(step).filter(|_| earlier.class.contains(replaces)) {
+                if results(earlier).any(|old| old.cells.overlaps(result.cells)) {
+                    recent.replaced |= result.cells.footprint();
+                }
+            }
+        }
+    }
+
     fn remember(&self, state: &mut Vec<Recent>, id: StepId) {
         let (step, firsts) = (self.code.step(id), self.roles[id as usize].first);
         for clock in Clock::ALL {
@@ -201,7 +222,16 @@ impl<'a> WaitStates<'a> {
             if let Some(horizon) = needed.max() {
                 state.drain(..state.len().saturating_sub(MOST_RECENT));
                 let footprint = step.footprint;
-                state.push(Recent { step: id, clock, transcendentals: 0, elapsed: 0, horizon, rules, footprint });
+                state.push(Recent {
+                    step: id,
+                    clock,
+                    transcendentals: 0,
+                    replaced: 0,
+                    elapsed: 0,
+                    horizon,
+                    rules,
+                    footprint,
+                });
             }
         }
     }
@@ -227,6 +257,9 @@ impl Analysis for WaitStates<'_> {
             }
             if roles.second != 0 {
                 self.check(state, id, judge);
+            }
+            if step.class.intersects(Class::SALU | Class::MATRIX) {
+                self.replace_results(state, step);
             }
             pass_time(state, step.class.contains(Class::TRANSCENDENTAL), |clock| self.ticks(step, clock));
         }

@@ -108,8 +108,8 @@ pub const TOPICS: &[Topic] = &[
         fixed(GFX9, M0_RESULT, M0, any(&[Class::EARLY_M0]), 1).when(Always),
     ]),
     topic("dpp", VEGA_STATES, &[
-        fixed(GFX9, VECTOR_RESULT, VGPR, DPP.reads(), 2),
-        fixed(GFX9, EXEC_RESULT,   EXEC, DPP,         5).when(Always),
+        fixed(GFX9, VECTOR_RESULT, VGPR, DPP.on(Ports::FIRST_SOURCE), 2),
+        fixed(GFX9, EXEC_RESULT,   EXEC, DPP,                         5).when(Always),
     ]),
     topic("shifted-result", CDNA3_STATES, &[
         fixed(CDNA3_4, any(&[Class::SHIFTS_RESULT]).writes(), VGPR, VALU.reads(), 1),
@@ -172,7 +172,6 @@ pub const TOPICS: &[Topic] = &[
         passes(CDNA1, XDL.writes(), AGPR, ACC_WRITE.writes(), [1, 0, 7, 15]),
     ]),
     topic("mfma-result", LLVM, &[
-        fixed(CDNA1,  ACC_READ.writes(), VGPR, MEMORY.reads(), 2),
         passes(CDNA2, XDL.writes(), VECTOR, XDL_ADDEND,     [2, 0, 8, 16]).when(Partial),
         passes(CDNA2, XDL.writes(), VECTOR, GEMM_ADDEND,    [3, 0, 9, 17]).when(Partial),
         passes(CDNA2, XDL.writes(), VECTOR, FACTOR,         [5, 0, 11, 19]),
@@ -208,8 +207,7 @@ pub const TOPICS: &[Topic] = &[
         passes(CDNA4, SGEMM.writes(),    VECTOR, GEMM_ADDEND,         [2, 0, 0, 0]).when(Exact),
         fixed(CDNA4,  DGEMM_16.writes(), VECTOR, GEMM_ADDEND,         17).when(Partial),
         fixed(CDNA4,  DGEMM_16.writes(), VECTOR, FACTOR,              19),
-        fixed(CDNA4,  DGEMM_16.writes(), VECTOR, PLAIN_VALU.reads(),  19),
-        fixed(CDNA4,  DGEMM_16.writes(), VECTOR, PLAIN_VALU.writes(), 11),
+        fixed(CDNA4,  DGEMM_16.writes(), VECTOR, VALU_USE,            19),
     ]),
 
     topic("mfma-addend", CDNA1_MFMA, &[

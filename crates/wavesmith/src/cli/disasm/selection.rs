@@ -17,7 +17,7 @@ const RELEASE_INTERVAL: usize = 8 << 20;
 const PROGRESS_SIZE: usize = 4 << 20;
 const LISTED_CHOICES: usize = 24;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Selection {
     /// Only code for this processor, such as gfx942 or gfx90a:xnack-
     #[arg(short, long, value_name = "TARGET")]
@@ -43,6 +43,16 @@ pub struct Found<'a> {
 }
 
 impl Selection {
+    /// Whether no option narrows the choice.
+    pub fn is_everything(&self) -> bool {
+        self.target.is_none() && self.index.is_none() && self.kernels.is_empty()
+    }
+
+    /// The same choice, with this target unless it has one.
+    pub fn or_target(&self, target: Option<&str>) -> Selection {
+        Selection { target: self.target.clone().or(target.map(str::to_owned)), ..self.clone() }
+    }
+
     /// Visits each code object of the chosen target that has a chosen kernel, and fails if there is none.
     pub fn visit(
         &self,
