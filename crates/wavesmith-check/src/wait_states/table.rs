@@ -177,6 +177,7 @@ pub const TOPICS: &[Topic] = &[
         passes(CDNA2, XDL.writes(), VECTOR, FACTOR,         [5, 0, 11, 19]),
         passes(CDNA2, XDL.writes(), VECTOR, VALU_USE,       [5, 0, 11, 19]),
         passes(CDNA2, XDL.writes(), VECTOR, MEMORY.reads(), [5, 0, 11, 19]),
+        fixed(CDNA4,  DGEMM_16.writes(), VECTOR, PLAIN_VALU.writes(), 11),
     ]),
     topic("mfma-result", CDNA3_MFMA, &[
         passes(CDNA3_4, XDL.writes(),   VECTOR, XDL_ADDEND,     [2, 0, 0, 0]).when(Exact),
@@ -207,7 +208,7 @@ pub const TOPICS: &[Topic] = &[
         passes(CDNA4, SGEMM.writes(),    VECTOR, GEMM_ADDEND,         [2, 0, 0, 0]).when(Exact),
         fixed(CDNA4,  DGEMM_16.writes(), VECTOR, GEMM_ADDEND,         17).when(Partial),
         fixed(CDNA4,  DGEMM_16.writes(), VECTOR, FACTOR,              19),
-        fixed(CDNA4,  DGEMM_16.writes(), VECTOR, VALU_USE,            19),
+        fixed(CDNA4,  DGEMM_16.writes(), VECTOR, PLAIN_VALU.reads(),  19),
     ]),
 
     topic("mfma-addend", CDNA1_MFMA, &[
