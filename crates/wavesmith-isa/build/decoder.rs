@@ -8,12 +8,14 @@ use crate::source::{Fault, Row};
 
 const ROOT_SHIFT: u32 = 23;
 const MAX_WINDOW: u32 = 10;
+const NO_FORM: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 pub struct Candidate<'a> {
     pub form: u32,
     pub pattern: Pattern,
     pub loose_mask: u128,
+    pub is_announced: bool,
     pub row: &'a Row,
 }
 
@@ -29,8 +31,9 @@ pub fn emit<'a>(candidates: &[Candidate<'a>], output: &mut Output) -> Result<[u3
 }
 
 fn emit_roots(mut candidates: Vec<Candidate>, output: &mut Output) -> u32 {
-    // Where one form is a special case of another, it must be met first.
-    candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.pattern.mask.count_ones()));
+    // Where one form is a special case of another, it must be met first, unless the other refuses it anyway.
+    candidates
+        .sort_by_key(|candidate| (candidate.is_announced, std::cmp::Reverse(candidate.pattern.mask.count_ones())));
     let mut known = HashMap::new();
     let mut roots = Vec::new();
     for bucket in distribute(&candidates, ROOT_SHIFT, 9) {
@@ -64,15 +67,19 @@ fn distribute<'a>(candidates: &[Candidate<'a>], shift: u32, width: u32) -> Vec<V
     buckets
 }
 
-/// Returns a root: where the bucket's lists are, and the width and shift of the bits that choose one.
+/// Returns a root: where the bucket's nodes are, and the width and shift of the bits that choose one.
 fn emit_bucket(bucket: &[Candidate], output: &mut Output) -> u32 {
     let first = bucket.first().map_or(0, |candidate| candidate.pattern.value);
     let fixed_in_all = bucket.iter().fold((1 << ROOT_SHIFT) - 1, |bits, candidate| bits & candidate.pattern.mask);
     let telling = bucket.iter().fold(0, |bits, candidate| bits | (candidate.pattern.value ^ first)) & fixed_in_all;
     let end = 128 - telling.leading_zeros();
     let shift = telling.trailing_zeros().clamp(end.saturating_sub(MAX_WINDOW), end);
-    let forms = |candidates: Vec<Candidate>| candidates.iter().map(|candidate| candidate.form).collect::<Vec<_>>();
-    let lists: Vec<_> =
-        distribute(bucket, shift, end - shift).into_iter().map(|list| output.list(&forms(list))).collect();
-    output.index(&lists) << 9 | (end - shift) << 5 | shift
+    // A node holds its likeliest form itself, which saves a step.
+    let node = |candidates: Vec<Candidate>| {
+        let forms: Vec<_> = candidates.iter().map(|candidate| candidate.form).collect();
+        let (first, rest) = forms.split_first().unwrap_or((&NO_FORM, &[]));
+        [*first, output.list(rest)]
+    };
+    let nodes: Vec<_> = distribute(bucket, shift, end - shift).into_iter().flat_map(node).collect();
+    output.index(&nodes) << 9 | (end - shift) << 5 | shift
 }

@@ -90,6 +90,8 @@ pub struct Format {
     /// What tells this format from the others.
     pub fixed: Pattern,
     pub traits: Vec<String>,
+    /// Whether a code in `src0` announces its last word.
+    pub is_announced: bool,
     ignored: u128,
 }
 
@@ -144,6 +146,7 @@ impl Format {
     fn mark(&mut self, code: u32) -> Result<(), Fault> {
         let source = self.fields.remove("src0").ok_or("there is no src0 to mark")?;
         self.fields.retain(|_, field| field.mask() & source.mask() == 0);
+        self.is_announced = true;
         self.fixed.fix(&source, code)
     }
 

@@ -21,6 +21,8 @@ pub struct Layout {
     /// One for each half of a dual instruction; none where the format has a single instruction.
     pub opcodes: Vec<Field>,
     pub opcode_offset: u32,
+    /// Whether a code in `src0` that other forms refuse announces it, as with DPP and SDWA.
+    pub is_announced: bool,
     pub suffix: String,
     pub operand_count: usize,
     /// Whether decoding may choose it. Spellings that leave operands out are only assembled.
@@ -43,6 +45,7 @@ struct Draft {
     accepted_keys: u128,
     required_keys: u128,
     modifier_defaults: Pattern,
+    shows_defaults: bool,
     /// Fields that this form sets, and that decoding insists on or not.
     fixed: Pattern,
     preset: Pattern,
@@ -134,12 +137,14 @@ impl<'a> Layouts<'a> {
         let key = 1 << notation.key.unwrap_or_default();
         let is_implied = draft.fixed.value & field.mask() != 0 || field.bits == [ONE_BIT];
         draft.accepted_keys |= key;
+        draft.shows_defaults |= notation.always || is_implied;
         draft.required_keys |= if required || is_implied { key } else { 0 };
         draft.modifier_defaults.fix(&field, default)?;
         let (index, field) = (notation.index, field.source()?);
-        draft
-            .modifiers
-            .push(format!("ModifierSlot {{ notation: NotationId({index}), field: {field}, default: {default} }}"));
+        draft.modifiers.push(format!(
+            "ModifierSlot {{ notation: NotationId({index}), field: {field}, default: {default}, key: {} }}",
+            notation.key.unwrap_or_default()
+        ));
         Ok(())
     }
 }
@@ -167,10 +172,12 @@ impl Draft {
             "Keys {{ accepted: {:#x}, required: {:#x}, dropped: {dropped:#x} }}",
             self.accepted_keys, self.required_keys
         );
-        let behaviour = traits.behaviour(format, output)?;
+        let behaviour = traits.behaviour(format, self.shows_defaults, output)?;
         let item = format!(
-            "Layout {{ mask: {mask:#x}, loose_mask: {loose_mask:#x}, defaults: {:#x}, keys: {}, framing: {framing}, operands: {}, modifiers: {}, \
+            "Layout {{ mask: {mask:#x}, loose_mask: {loose_mask:#x}, modifier_mask: {:#x}, \
+             defaults: {:#x}, keys: {}, framing: {framing}, operands: {}, modifiers: {}, \
              partner: {}, behaviour: {} }}",
+            self.modifier_defaults.mask,
             template ^ pattern.value,
             output.constant("Keys", keys),
             output.run("OPERAND_SLOTS: [OperandSlot", &operands),
@@ -183,6 +190,7 @@ impl Draft {
             pattern,
             loose_mask,
             opcodes,
+            is_announced: format.is_announced && !operands.is_empty(),
             opcode_offset: traits.last("opcode").map_or(Ok(0), number)?,
             suffix: suffix.to_owned(),
             operand_count: operands.len(),
@@ -247,7 +255,7 @@ impl<'a> Traits<'a> {
         self.0.iter().rev().find(|(other, _)| *other == name).map(|&(_, value)| value)
     }
 
-    fn behaviour(&self, format: &Format, output: &mut Output) -> Result<String, Fault> {
+    fn behaviour(&self, format: &Format, shows_defaults: bool, output: &mut Output) -> Result<String, Fault> {
         let known = [
             "family",
             "flow",
@@ -272,7 +280,7 @@ impl<'a> Traits<'a> {
             format!("0{}", bits.collect::<String>())
         };
         Ok(format!(
-            "Behaviour {{ format: {}, family: Family::{}, flow: Flow::{}, spelling: Spelling::{}, suffix_length: {}, \
+            "Behaviour {{ shows_defaults: {shows_defaults}, format: {}, family: Family::{}, flow: Flow::{}, spelling: Spelling::{}, suffix_length: {}, \
              shorthand: {}, printed: {}, ambiguous: {}, lax: {}, rules: {}, reads: {}, writes: {} }}",
             output.name(&format.name),
             camel_case(self.last("family").ok_or("the format names no family")?),

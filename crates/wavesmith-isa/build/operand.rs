@@ -6,7 +6,7 @@ use crate::format::{Field, Format, ONE_BIT, ZERO_BIT};
 use crate::output::Output;
 use crate::scope::View;
 use crate::source::{Fault, Tables, call, camel_case, number};
-use crate::vocabulary::Vocabulary;
+use crate::vocabulary::{Notation, Vocabulary};
 
 const VECTOR_BASE: u32 = 256;
 const OFF_CODE: u32 = 768;
@@ -171,7 +171,14 @@ impl<'a> Operands<'a> {
         let flags: Vec<_> = kind[end..].split('+').skip(1).collect();
         let mut slot = match kind[..end].split_once('.') {
             Some((class, value_type)) => {
-                let mut builder = CodedSlot { name, format, flags, used: 0, view: self.view };
+                let mut builder = CodedSlot {
+                    name,
+                    format,
+                    flags,
+                    used: 0,
+                    view: self.view,
+                    is_plainly_separated: matches!(separator, "Space" | "Comma"),
+                };
                 builder.build(self.class(class)?, &ValueType::parse(value_type, self.view)?)?
             }
             None => self.immediate(format.field(name)?, &kind[..end])?,
@@ -185,8 +192,12 @@ impl<'a> Operands<'a> {
 
     fn immediate(&self, field: &Field, notation: &str) -> Result<Slot, Fault> {
         let found = self.vocabulary.immediates.get(notation);
-        let index = found.ok_or_else(|| format!("there is no notation `{notation}`"))?.index;
-        let source = format!("field: {}, notation: Some(NotationId({index}))", field.source()?);
+        let Notation { index, has_own_syntax, .. } =
+            found.ok_or_else(|| format!("there is no notation `{notation}`"))?;
+        let source = format!(
+            "field: {}, notation: Some(NotationId({index})), has_own_syntax: {has_own_syntax}",
+            field.source()?
+        );
         Ok(Slot { source, used: field.mask(), code: None, takes_literal: false, is_too_long: false, literal_words: 0 })
     }
 }
@@ -198,6 +209,7 @@ struct CodedSlot<'a> {
     flags: Vec<&'a str>,
     used: u128,
     view: View<'a>,
+    is_plainly_separated: bool,
 }
 
 impl CodedSlot<'_> {
@@ -245,7 +257,9 @@ impl CodedSlot<'_> {
         source += &self.flagged_parts(value_type, field)?;
         let is_too_long = self.format.name.contains("NSA")
             && value_type.largest_address.is_some_and(|largest| largest + 4 <= field.bits.len() / 8);
-        let code = (takes("inline") && !is_index && switch != "Scalar").then(|| (field.bits[0], field.bits.len()));
+        let is_code =
+            self.name == "src0" && field.bits.len() == 9 || takes("inline") && !is_index && switch != "Scalar";
+        let code = is_code.then(|| (field.bits[0], field.bits.len()));
         Ok(Slot { source, used: self.used, code, takes_literal: takes("literal"), is_too_long, literal_words })
     }
 
@@ -292,15 +306,18 @@ impl CodedSlot<'_> {
     fn flagged_parts(&mut self, value_type: &ValueType, field: &Field) -> Result<String, Fault> {
         let mut parts = String::new();
         let mut grows_by = Vec::new();
+        let mut decorations = 0u64;
         for flag in self.flags.clone() {
             match flag {
                 "neg" | "abs" | "sext" => {
                     let bit = self.companion(flag).ok_or_else(|| format!("{} has no {flag} bit", self.name))?;
+                    decorations |= 1 << bit;
                     parts += &format!(", {flag}: Bit({bit})");
                 }
                 "half" | "select" if value_type.is_half && self.view.is("gfx11")? => {
                     let bit = self.companion("half").ok_or_else(|| format!("{} has no half bit", self.name))?;
                     let kind = if field.bits.contains(&bit) { "InIndex".to_owned() } else { camel_case(flag) };
+                    decorations |= 1 << bit;
                     parts += &format!(", half: Bit({bit}), halves: Halves::{kind}");
                 }
                 "fold" => parts += ", folds: true",
@@ -312,6 +329,11 @@ impl CodedSlot<'_> {
                 "half" | "select" | "lds_direct" | "aligned" | "unaligned" | "addend" => {}
                 _ => return Err(format!("there is no operand flag `{flag}`")),
             }
+        }
+        let is_address = value_type.size.starts_with("Address") || value_type.size.starts_with("Ray");
+        parts += &format!(", decorations: {decorations:#x}, has_own_syntax: {is_address}");
+        if grows_by.is_empty() && value_type.size == "Fixed" && value_type.registers <= 4 && self.is_plainly_separated {
+            parts += &format!(", column: {}", value_type.registers.saturating_sub(1));
         }
         grows_by.resize(2, ZERO_BIT);
         Ok(format!("{parts}, grows_by: [Bit({}), Bit({})]", grows_by[0], grows_by[1]))

@@ -36,11 +36,12 @@ pub struct Output {
     constants: HashMap<String, usize>,
     text: Pool<u8>,
     index: Pool<u32>,
-    forms: Pool<u32>,
+    forms: Vec<u32>,
+    form_numbers: HashMap<([u32; FORM_WORDS], u32), usize>,
 }
 
 /// How many words a form takes in `forms.bin`.
-pub const FORM_WORDS: usize = 6;
+pub const FORM_WORDS: usize = 5;
 
 impl Output {
     pub fn line(&mut self, line: std::fmt::Arguments<'_>) {
@@ -69,7 +70,7 @@ impl Output {
 
     /// A string's start and length, packed as `Name` holds them.
     pub fn packed_name(&mut self, name: &str) -> u32 {
-        (self.text.add(name.as_bytes()) << 8 | name.len()) as u32
+        if name.is_empty() { 0 } else { (self.text.add(name.as_bytes()) << 8 | name.len()) as u32 }
     }
 
     pub fn name(&mut self, name: &str) -> String {
@@ -85,8 +86,17 @@ impl Output {
         self.index(&[&[words.len() as u32], words].concat())
     }
 
-    pub fn form(&mut self, words: [u32; FORM_WORDS]) -> u32 {
-        (self.forms.add(&words) / FORM_WORDS) as u32
+    /// Adds a form's record, and returns a `Form` of the library.
+    pub fn form(&mut self, words: [u32; FORM_WORDS], layout: u32) -> Result<u32, String> {
+        let next = self.form_numbers.len();
+        let number = *self.form_numbers.entry((words, layout)).or_insert(next);
+        if number == next {
+            self.forms.extend(words);
+        }
+        let (Ok(number), Ok(layout)) = (u16::try_from(number), u16::try_from(layout)) else {
+            return Err("there are more forms or layouts than 16 bits can number".into());
+        };
+        Ok(u32::from(layout) << 16 | u32::from(number))
     }
 
     pub fn write(mut self, folder: &Path) -> io::Result<()> {
@@ -97,8 +107,8 @@ impl Output {
             let (count, items) = (pool.items.len(), pool.items.join(",\n"));
             let _ = writeln!(self.source, "pub static {declaration}; {count}] = [\n{items}];");
         }
-        for (name, pool) in [("INDEX", &self.index), ("FORMS", &self.forms)] {
-            let bytes: Vec<u8> = pool.items.iter().flat_map(|word| word.to_le_bytes()).collect();
+        for (name, words) in [("INDEX", &self.index.items), ("FORMS", &self.forms)] {
+            let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
             let size = bytes.len();
             let _ = writeln!(self.source, "pub static {name}: [u8; {size}] = *include_bytes!(\"{name}.bin\");");
             fs::write(folder.join(format!("{name}.bin")), bytes)?;

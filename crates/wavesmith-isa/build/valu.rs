@@ -206,6 +206,7 @@ impl Instruction<'_> {
             E32 => "",
             Dpp if extension != "+DPP16" => "",
             E64 | E64Dpp if source.facts.is_signed && has_carry => "+neg",
+            Sdwa if !source.facts.is_single => "",
             _ if source.facts.is_signed => "+neg+abs",
             Sdwa if self.switch("dst_sel", true) => "+sext",
             _ => "",
@@ -226,7 +227,8 @@ impl Instruction<'_> {
         let count = self.sources.iter().filter(|source| !source.facts.is_mask).count();
         let has_halves = self.view.is("gfx11")? && self.values().any(|value| value.facts.is_half);
         let has_result = !self.compares() || (encoding == E64 && self.results[0].name != "exec");
-        let selected: Vec<_> = (0..count).chain(has_result.then_some(3)).map(|bit| bit.to_string()).collect();
+        let result = has_result.then_some(if self.compares() { "_" } else { "3" });
+        let selected: Vec<_> = ["0", "1", "2"][..count].iter().copied().chain(result).collect();
         let op_sel = match self.switches.iter().find_map(|switch| switch.strip_prefix("+selects")) {
             Some(elements) => format!("op_sel{elements}"),
             None => format!("op_sel[{}]", selected.join(",")),

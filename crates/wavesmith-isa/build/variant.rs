@@ -170,14 +170,20 @@ impl<'a> Builder<'a> {
         }
         let name = self.output.packed_name(&format!("{}{}", entry.names[0], layout.suffix));
         let word = |index: u32| (pattern.value >> (32 * index)) as u32;
-        let form = self.output.form([word(0), word(1), word(2), word(3), name, layout.index]);
+        let form = self.output.form([word(0), word(1), word(2), word(3), name], layout.index)?;
         for name in &entry.names {
             let spelling = self.by_name.entry(name.clone()).or_default();
             spelling.forms.push(form);
             spelling.layouts.push((layout.operand_count, layout.index));
         }
         if layout.printed {
-            self.candidates.push(Candidate { form, pattern, loose_mask: layout.loose_mask, row: entry.row });
+            self.candidates.push(Candidate {
+                form,
+                pattern,
+                loose_mask: layout.loose_mask,
+                is_announced: layout.is_announced,
+                row: entry.row,
+            });
         }
         Ok(())
     }

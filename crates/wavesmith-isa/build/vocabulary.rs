@@ -12,6 +12,9 @@ pub struct Notation {
     /// Which modifier it spells; immediate operands have no key.
     pub key: Option<usize>,
     pub default: u32,
+    pub always: bool,
+    /// Whether it is more than a number.
+    pub has_own_syntax: bool,
 }
 
 pub struct Vocabulary {
@@ -79,12 +82,13 @@ fn emit_notation(row: &Row, key: Option<usize>, output: &mut Output) -> Result<N
             _ => return Err(format!("there is no option `{option}`")),
         }
     }
+    let has_own_syntax = !["Small", "Decimal", "Hex", "Branch", "Version"].contains(&syntax.as_str());
     let item = format!(
         "Notation {{ name: {}, key: {}, syntax: Syntax::{syntax}, sign: Sign::{range}, always: {always} }}",
         output.name(written_name(row.name())),
         key.unwrap_or(127),
     );
-    Ok(Notation { index: output.items("NOTATIONS: [Notation", &[item]), key, default })
+    Ok(Notation { index: output.items("NOTATIONS: [Notation", &[item]), key, default, always, has_own_syntax })
 }
 
 fn emit_names(tables: &Tables, scopes: &Scopes, output: &mut Output) -> Result<(), Fault> {

@@ -4,8 +4,9 @@
 pub const MAX_WORDS: usize = 5;
 
 /// An instruction's words, then one that holds [`Bit::ZERO`] and a one, so that absent fields need no branch.
+/// With eight in all, no position is out of bounds.
 #[derive(Clone, Copy, Debug)]
-pub struct Words(pub [u32; MAX_WORDS + 1]);
+pub struct Words(pub [u32; 8]);
 
 /// One bit, by its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +46,13 @@ impl Field {
         ((1u64 << self.width()) - 1) as u32
     }
 
+    /// The first word with `value` in this field.
+    #[inline]
+    pub fn placed(self, value: u32) -> u32 {
+        let [low, high, _] = self.0;
+        (value & low.max()) << low.0 | (value >> low.1 & high.max()).unbounded_shl(high.0.into())
+    }
+
     /// The field as a list of bytes.
     pub fn bytes(self) -> impl Iterator<Item = Bits> {
         self.0.into_iter().flat_map(|Bits(start, width)| (0..width / 8).map(move |index| Bits(start + 8 * index, 8)))
@@ -54,7 +62,7 @@ impl Field {
 impl Words {
     #[inline]
     pub fn new(low: u128, fifth: u32) -> Words {
-        Words([low as u32, (low >> 32) as u32, (low >> 64) as u32, (low >> 96) as u32, fifth, 0b10])
+        Words([low as u32, (low >> 32) as u32, (low >> 64) as u32, (low >> 96) as u32, fifth, 0b10, 0, 0])
     }
 
     /// The first four words.
@@ -63,9 +71,15 @@ impl Words {
         self.0[..4].iter().rev().fold(0, |low, &word| low << 32 | u128::from(word))
     }
 
+    /// The first two words.
+    #[inline]
+    pub fn first_two(&self) -> u64 {
+        u64::from(self.0[1]) << 32 | u64::from(self.0[0])
+    }
+
     #[inline]
     fn from(&self, position: u8) -> u32 {
-        self.0[usize::from(position / 32).min(MAX_WORDS)] >> (position % 32)
+        self.0[usize::from(position / 32)] >> (position % 32)
     }
 
     #[inline]
@@ -90,20 +104,26 @@ impl Words {
 /// Words being filled in. Fields may share bits, as long as they agree on them.
 pub struct Draft {
     pub words: Words,
-    written: [u32; MAX_WORDS + 1],
+    written: [u32; 8],
 }
 
 impl Draft {
     #[inline]
     pub fn new(template: u128) -> Draft {
-        Draft { words: Words::new(template, 0), written: [0, 0, 0, 0, 0, u32::MAX] }
+        Draft { words: Words::new(template, 0), written: [0, 0, 0, 0, 0, u32::MAX, 0, 0] }
+    }
+
+    /// Stores a value that fits in bits that are clear, and that no other field has.
+    #[inline]
+    pub fn fill(&mut self, bits: Bits, value: u32) {
+        self.words.0[usize::from(bits.0 / 32)] |= value << (bits.0 % 32);
     }
 
     /// Stores the low bits of `value`, and tells whether they agree with what was stored there before.
     #[inline]
     #[must_use]
     pub fn put_bits(&mut self, bits: Bits, value: u32) -> bool {
-        let (index, shift) = (usize::from(bits.0 / 32).min(MAX_WORDS), bits.0 % 32);
+        let (index, shift) = (usize::from(bits.0 / 32), bits.0 % 32);
         let mask = bits.max() << shift;
         let changes = (self.words.0[index] ^ value << shift) & mask;
         let agrees = changes & self.written[index] == 0;

@@ -49,14 +49,17 @@ pub enum ConstantFault {
     /// The same, where `lit()` asks for one.
     ForcedLiteral,
     TooWide {
-        bits: u32,
+        bits: u8,
     },
     FloatOutOfRange,
     /// It is inline, but written in a way that LLVM reads as another type here.
     NotPlain,
     FloatForInteger,
-    /// The hardware would extend the literal to this value.
-    Extended(i64),
+    /// The hardware would extend this literal with its sign, or with zeros.
+    Extended {
+        literal: u32,
+        signed: bool,
+    },
     /// A double's low 32 bits are not zero.
     Inexact,
     NoLiteral64,
@@ -133,7 +136,7 @@ impl Constant {
     fn narrow_integer(self, value: i64) -> Result<u32, ConstantFault> {
         let bits = self.bits();
         if value >> bits != 0 && value >> (bits - 1) != -1 {
-            return Err(ConstantFault::TooWide { bits });
+            return Err(ConstantFault::TooWide { bits: bits as u8 });
         }
         Ok(if matches!(self, Constant::F16 | Constant::Bf16) { (value as u16).into() } else { value as u32 })
     }
@@ -164,9 +167,11 @@ impl Constant {
     pub fn late_literal(self, value: i64) -> Result<u32, ConstantFault> {
         let short = Constant::Int32.narrow_integer(value);
         match self {
-            Constant::Unsigned64 if short.is_ok() && value < 0 => Err(ConstantFault::Extended((value as u32).into())),
+            Constant::Unsigned64 if short.is_ok() && value < 0 => {
+                Err(ConstantFault::Extended { literal: value as u32, signed: false })
+            }
             Constant::Signed64 if short.is_ok() && value > i32::MAX.into() => {
-                Err(ConstantFault::Extended((value as i32).into()))
+                Err(ConstantFault::Extended { literal: value as u32, signed: true })
             }
             Constant::Unsigned64 | Constant::Signed64 | Constant::F64 => short,
             _ => self.narrow_integer(value),
@@ -202,7 +207,12 @@ impl Destination {
         if operand.storage != Storage::Shortest && !self.accepts.has(Accepts::LITERAL) {
             return Err(ConstantFault::ForcedLiteral);
         } else if self.constant.bits() == 64 {
-            return self.store_wide(number, operand.storage);
+            return match self.store_wide(number, operand.storage)? {
+                Stored::Literal(_) if (operand.neg || operand.abs) && matches!(number, Number::Integer(_)) => {
+                    Err(ConstantFault::CannotFold)
+                }
+                stored => Ok(stored),
+            };
         }
         let bits = match number {
             Number::Float(value) => self.constant.narrow_float(value)?,

@@ -36,6 +36,32 @@ pub fn continues_name(byte: u8) -> bool {
     BYTE_CLASSES[usize::from(byte)] & CONTINUES_NAME != 0
 }
 
+const ONES: u64 = u64::from_le_bytes([1; 8]);
+const HIGH_BITS: u64 = 0x80 * ONES;
+
+/// The high bit of each byte that lies between two ASCII characters.
+#[inline]
+fn between(bytes: u64, first: u8, last: u8) -> u64 {
+    let at_least = |bound: u8| (bytes & !HIGH_BITS) + u64::from(0x80 - bound) * ONES;
+    at_least(first) & !at_least(last + 1) & !bytes & HIGH_BITS
+}
+
+/// How many bytes from the first on have their high bit set.
+#[inline]
+fn leading_count(flags: u64) -> usize {
+    (!flags & HIGH_BITS).trailing_zeros() as usize / 8
+}
+
+/// The value of up to four decimal digits at the start of a window, and their count. It takes no branch, as the
+/// count cannot be predicted.
+#[inline]
+pub(crate) fn short_decimal(window: u64) -> (u16, usize) {
+    let count = leading_count(between(window, b'0', b'9') & 0xffff_ffff);
+    let digits = ((window & 0x0f0f_0f0f) << (32 - 8 * count)) as u32;
+    let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff;
+    ((pairs.wrapping_mul(100 << 16 | 1) >> 16) as u16, count)
+}
+
 impl<'a> Cursor<'a> {
     #[inline]
     pub fn new(text: &'a [u8], position: usize) -> Self {
@@ -84,20 +110,22 @@ impl<'a> Cursor<'a> {
     pub fn skip_space(&mut self) -> u8 {
         loop {
             match self.peek() {
+                byte @ b'0'.. => return byte,
                 b' ' | b'\t' => self.position += 1,
-                b'/' if self.skip_block_comment() => {}
+                b'/' => match self.block_comment_length() {
+                    Some(length) => self.position += length,
+                    None => return b'/',
+                },
                 byte => return byte,
             }
         }
     }
 
     #[inline(never)]
-    fn skip_block_comment(&mut self) -> bool {
+    fn block_comment_length(self) -> Option<usize> {
         let body = self.rest().strip_prefix(b"/*");
         let closes_at = |body: &[u8]| memchr::memchr_iter(b'/', body).find(|&at| at > 0 && body[at - 1] == b'*');
-        let Some(last) = body.and_then(closes_at) else { return false };
-        self.position += last + 3;
-        true
+        body.and_then(closes_at).map(|last| last + 3)
     }
 
     /// Skips space, then `byte` if it comes next.
@@ -127,9 +155,34 @@ impl<'a> Cursor<'a> {
     /// Like [`Cursor::name`], but it may start with a digit, as `2D_ARRAY` does.
     #[inline]
     pub fn word(&mut self) -> &'a [u8] {
-        let rest = self.rest();
-        let length = rest.iter().position(|&byte| !continues_name(byte)).unwrap_or(rest.len());
-        self.position += length;
-        &rest[..length]
+        let start = self.position;
+        loop {
+            // Letters, digits and underscores go eight at a time, and the rarer bytes of a name one by one.
+            let window = self.window();
+            let common =
+                between(window | (0x20 * ONES), b'a', b'z') | between(window, b'0', b'9') | between(window, b'_', b'_');
+            let count = leading_count(common);
+            self.position += count;
+            if count < 8 {
+                if !continues_name((window >> (8 * count)) as u8) {
+                    return self.text.get(start..self.position).unwrap_or_default();
+                }
+                self.position += 1;
+            }
+        }
+    }
+
+    /// The next eight bytes, the first in the low bits.
+    #[inline]
+    pub(crate) fn window(&self) -> u64 {
+        match self.text.get(self.position..self.position.wrapping_add(8)).and_then(<[u8]>::first_chunk) {
+            Some(&bytes) => u64::from_le_bytes(bytes),
+            None => self.last_window(),
+        }
+    }
+
+    #[cold]
+    fn last_window(self) -> u64 {
+        u64::from_le_bytes(std::array::from_fn(|ahead| self.peek_at(ahead)))
     }
 }

@@ -17,7 +17,7 @@ pub struct Undecodable {
 
 impl Isa {
     /// The instruction at the start of `bytes`. As in LLVM, most fields that it does not use must be idle.
-    #[inline]
+    #[inline(always)]
     pub fn decode(&self, bytes: &[u8]) -> Result<Instruction, Undecodable> {
         self.find::<false>(bytes).ok_or_else(|| self.undecodable(bytes))
     }
@@ -25,29 +25,28 @@ impl Isa {
     /// Like [`Isa::decode`], whatever is in the unused fields. AMD's own assembler fills them differently.
     #[inline]
     pub fn decode_loosely(&self, bytes: &[u8]) -> Result<Instruction, Undecodable> {
-        self.find::<false>(bytes).or_else(|| self.find::<true>(bytes)).ok_or_else(|| self.undecodable(bytes))
+        self.decode(bytes).or_else(|undecodable| self.find::<true>(bytes).ok_or(undecodable))
     }
 
-    #[inline]
+    #[inline(always)]
     fn find<const LOOSE: bool>(&self, bytes: &[u8]) -> Option<Instruction> {
-        let words = first_words(bytes);
-        let (first, low) = (words.0[0], words.low());
+        let (low, fifth) = first_words(bytes);
+        let (first, words) = (low as u32, Words::new(low, fifth));
         let root = index(self.variant.roots[usize::from(LOOSE)] + (first >> 23));
-        let (lists, width, shift) = (root >> 9, root >> 5 & 15, root & 31);
-        for form in list(index(lists + (first >> shift & ((1 << width) - 1)))).map(Form) {
-            let layout = form.layout();
-            if (low ^ form.value()) & if LOOSE { layout.loose_mask } else { layout.mask } == 0
-                && let Some(length) = self.length(&layout.framing, &words)
-                && 4 * usize::from(length) <= bytes.len()
-            {
-                return Some(Instruction { words, form, length });
-            }
-        }
-        None
+        let (nodes, width, shift) = (root >> 9, root >> 5 & 15, root & 31);
+        let node = nodes + 2 * (first >> shift & ((1 << width) - 1));
+        let fit = |form: Form| {
+            let layout = form.checked_layout()?;
+            let matches = (low ^ form.value()) & if LOOSE { layout.loose_mask } else { layout.mask } == 0;
+            let length = self.length(&layout.framing, &words).filter(|_| matches)?;
+            (4 * usize::from(length) <= bytes.len()).then_some((form, length))
+        };
+        let (form, length) = fit(Form(index(node))).or_else(|| list(index(node + 1)).map(Form).find_map(fit))?;
+        Some(Instruction { words, form, length })
     }
 
     /// The length in words, unless an operand's code is reserved or calls for a literal that cannot follow.
-    #[inline]
+    #[inline(always)]
     fn length(&self, framing: &Framing, words: &Words) -> Option<u8> {
         let demands = framing.codes.iter().map(|&bits| self.variant.registers.demands[words.bits(bits) as usize % 512]);
         let literal = demands.fold(framing.literal_words, |all, demand| all | demand);
@@ -61,7 +60,8 @@ impl Isa {
 
     #[cold]
     fn undecodable(&self, bytes: &[u8]) -> Undecodable {
-        let words = first_words(bytes);
+        let (low, fifth) = first_words(bytes);
+        let words = Words::new(low, fifth);
         let mut outlines = self.variant.outlines.of(&OUTLINES).iter();
         let Some(outline) = outlines.find(|outline| words.low() & outline.mask == outline.value) else {
             return Undecodable { size: 4, opcode: None };
@@ -75,10 +75,12 @@ impl Isa {
 }
 
 #[inline]
-fn first_words(bytes: &[u8]) -> Words {
-    let block: [u8; 4 * MAX_WORDS] = bytes.first_chunk().copied().unwrap_or_else(|| padded(bytes));
-    let fifth = u32::from_le_bytes(std::array::from_fn(|byte| block[16 + byte]));
-    Words::new(u128::from_le_bytes(std::array::from_fn(|byte| block[byte])), fifth)
+fn first_words(bytes: &[u8]) -> (u128, u32) {
+    let split = |block: &[u8; 4 * MAX_WORDS]| {
+        let fifth = u32::from_le_bytes(std::array::from_fn(|byte| block[16 + byte]));
+        (u128::from_le_bytes(std::array::from_fn(|byte| block[byte])), fifth)
+    };
+    bytes.first_chunk().map_or_else(|| split(&padded(bytes)), split)
 }
 
 #[cold]

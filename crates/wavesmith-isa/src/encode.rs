@@ -4,12 +4,14 @@ use crate::bits::{Bit, Draft, MAX_WORDS};
 use crate::constant::{Constant, ConstantFault, Destination, Stored, is_plain};
 use crate::fixup::{Fixup, FixupKind};
 use crate::notation::{self, Syntax};
-use crate::operand::{Bank, Operand, OperandValue, Register, Storage};
-use crate::register::{LITERAL_CODE, LITERAL64_CODE, OFF_CODE};
+use crate::operand::{Bank, Operand, OperandValue, Register, Role, Storage};
+use crate::register::{LITERAL_CODE, LITERAL64_CODE, OFF_CODE, VECTOR_CODES};
 use crate::size::{Size, Sizes};
-use crate::slot::{Accepts, OperandSlot};
-use crate::statement::{Argument, Fault, Mismatch, Statement};
-use crate::tables::{FULL_WIDTH_LITERALS, Form, INLINE_INVERSE_TWO_PI, Layout, NotationId, PARTIAL_ADDRESS_LISTS};
+use crate::slot::{Accepts, Halves, OperandSlot};
+use crate::statement::{Argument, Fault, Mismatch, Statement, Wrapper};
+use crate::tables::{
+    FULL_WIDTH_LITERALS, Form, INLINE_INVERSE_TWO_PI, Layout, Name, NotationId, PARTIAL_ADDRESS_LISTS,
+};
 use crate::{Error, Instruction, Isa, Number, explain, rules};
 
 /// For each bank, one more than the highest register that is named.
@@ -35,13 +37,15 @@ pub struct Encoder<'a> {
     pub layout: &'static Layout,
     pub draft: Draft,
     pub literal: Option<Stored>,
+    /// No fewer than the values read through the constant bus, implied ones aside.
+    pub scalar_reads: u8,
     fixup: Option<Fixup>,
     /// By [`Bank`]: vector, accumulator and scalar, then any other.
     ends: [u16; 4],
 }
 
 impl Isa {
-    #[inline]
+    #[inline(never)]
     pub(crate) fn encode(&self, statement: &Statement) -> Result<Parsed, Error> {
         let mut whole = Form(0);
         for form in statement.mnemonic.forms() {
@@ -63,8 +67,7 @@ impl<'a> Encoder<'a> {
     /// Whether the layout has the statement's modifiers and count of operands.
     #[inline]
     pub fn has_shape(layout: &Layout, statement: &Statement) -> Result<(), Mismatch> {
-        let partner = statement.partner.as_ref().map_or("", |partner| partner.0);
-        if layout.partner.len() != partner.len() || (!partner.is_empty() && layout.partner.text() != partner) {
+        if layout.partner != statement.partner.as_ref().map_or(Name::NONE, |partner| partner.0) {
             Err(Mismatch::Partner)
         } else if usize::from(layout.operands.1) + statement.listed.saturating_sub(1) != statement.arguments.len() {
             Err(Mismatch::Count)
@@ -79,11 +82,11 @@ impl<'a> Encoder<'a> {
     pub fn new(isa: &'a Isa, statement: &'a Statement, form: Form) -> Self {
         let layout = form.layout();
         let draft = Draft::new(form.value() ^ layout.defaults);
-        Encoder { isa, statement, layout, draft, literal: None, fixup: None, ends: [0; 4] }
+        Encoder { isa, statement, layout, draft, literal: None, scalar_reads: 0, fixup: None, ends: [0; 4] }
     }
 
     /// Modifiers go first, as the sizes of some operands depend on them.
-    #[inline]
+    #[inline(always)]
     pub fn fit(&mut self, form: Form) -> Result<(), Mismatch> {
         for (modifier, index) in self.statement.modifiers.iter().zip(0..) {
             let slot = self.layout.modifier(modifier.notation).ok_or(Mismatch::Keys)?;
@@ -91,25 +94,26 @@ impl<'a> Encoder<'a> {
             placed.map_err(|fault| Mismatch::Modifier(index, fault))?;
         }
         self.fit_operands()?;
-        if self.draft.words.low() & self.layout.mask == form.value() { Ok(()) } else { Err(Mismatch::FixedBits) }
+        let keeps_form = self.statement.keys == 0 || self.draft.words.low() & self.layout.mask == form.value();
+        if keeps_form { Ok(()) } else { Err(Mismatch::FixedBits) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fit_operands(&mut self) -> Result<(), Mismatch> {
-        let mut next = 0;
-        for (slot, slot_index) in self.layout.operands().iter().zip(0..) {
+        let (mut next, arguments) = (0, &self.statement.arguments[..]);
+        for (slot, slot_index) in self.layout.operands().iter().zip(0u8..) {
             let mismatch = |index: usize, fault| Mismatch::Operand(index as u8, slot_index, fault);
-            let arguments = self.statement.arguments.get(next..).unwrap_or_default();
-            if slot.is_address() {
-                let entries = arguments.get(..self.statement.listed.max(1)).ok_or(Mismatch::Count)?;
+            let argument = arguments.get(next).ok_or(Mismatch::Count)?;
+            if slot.has_own_syntax && slot.is_address() {
+                let entries = arguments.get(next..next + self.statement.listed.max(1)).ok_or(Mismatch::Count)?;
                 self.put_address(slot, entries).map_err(|(index, fault)| mismatch(next + index, fault))?;
                 next += entries.len();
             } else {
-                self.put(slot, arguments.first().ok_or(Mismatch::Count)?).map_err(|fault| mismatch(next, fault))?;
+                self.put(slot, argument).map_err(|fault| mismatch(next, fault))?;
                 next += 1;
             }
         }
-        if next == self.statement.arguments.len() { Ok(()) } else { Err(Mismatch::Count) }
+        if next == arguments.len() { Ok(()) } else { Err(Mismatch::Count) }
     }
 
     #[inline]
@@ -117,55 +121,84 @@ impl<'a> Encoder<'a> {
         Sizes { isa: self.isa, layout: self.layout, words: &self.draft.words }
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, slot: &OperandSlot, argument: &Argument) -> Result<(), Fault> {
         let operand = &argument.operand;
-        let mut folded = false;
-        match (slot.notation, operand.value) {
-            (Some(notation), _) => self.put_immediate(slot, notation, argument)?,
-            (_, OperandValue::Register(register)) => self.put_register(slot, register)?,
-            (_, OperandValue::Off) if slot.accepts.has(Accepts::OFF) => slot.put_code(OFF_CODE, &mut self.draft)?,
-            (_, OperandValue::Off) => match self.sizes().registers(slot) {
-                0 => {}
-                _ if slot.grows_by[1] == Bit::ZERO => return Err(Fault::Class),
-                expected => return Err(Fault::Size { expected }),
-            },
-            (_, _) if !slot.accepts.has(Accepts(Accepts::INLINE.0 | Accepts::LITERAL.0)) => return Err(Fault::Class),
-            (_, OperandValue::Deferred(expression)) => self.put_deferred(slot, expression, argument)?,
-            (_, OperandValue::Integer(value)) => folded = self.put_constant(slot, Number::Integer(value), argument)?,
-            (_, OperandValue::Float(value)) => folded = self.put_constant(slot, Number::Float(value), argument)?,
-        }
-        if operand.neg | operand.abs | operand.sext {
-            let signs = [("neg", slot.neg, operand.neg && !folded), ("abs", slot.abs, operand.abs && !folded)];
-            for (name, bit, written) in signs.into_iter().chain([("sext", slot.sext, operand.sext)]) {
-                if written && !self.draft.put_bit(bit, true) {
-                    return Err(Fault::SourceModifier(name));
-                }
-            }
-        }
-        Ok(())
+        let folded = match operand.value {
+            OperandValue::Register(register) => self.put_register(slot, register).map(|()| false)?,
+            _ => self.put_value(slot, argument)?,
+        };
+        if operand.neg | operand.abs | operand.sext { self.put_signs(slot, operand, folded) } else { Ok(()) }
     }
 
-    #[inline]
+    /// Stores what is no register, and tells whether `neg` and `abs` went into the value.
+    #[inline(never)]
+    fn put_value(&mut self, slot: &OperandSlot, argument: &Argument) -> Result<bool, Fault> {
+        let takes_constants = slot.accepts.has(Accepts(Accepts::INLINE.0 | Accepts::LITERAL.0));
+        match (slot.notation, argument.operand.value) {
+            (Some(notation), _) => self.put_immediate(slot, notation, argument)?,
+            (_, OperandValue::Integer(value)) if takes_constants => {
+                return self.put_constant(slot, Number::Integer(value), argument);
+            }
+            (_, OperandValue::Float(value)) if takes_constants => {
+                return self.put_constant(slot, Number::Float(value), argument);
+            }
+            (_, OperandValue::Deferred(expression)) if takes_constants => {
+                self.put_deferred(slot, expression, argument)?
+            }
+            (_, OperandValue::Off) if slot.accepts.has(Accepts::OFF) => slot.put_code(OFF_CODE, &mut self.draft)?,
+            (_, OperandValue::Off) if slot.grows_by[1] != Bit::ZERO => match self.sizes().registers(slot) {
+                0 => {}
+                expected => return Err(Fault::Size { expected }),
+            },
+            _ => return Err(Fault::Class),
+        }
+        Ok(false)
+    }
+
+    #[inline(never)]
+    fn put_signs(&mut self, slot: &OperandSlot, operand: &Operand, folded: bool) -> Result<(), Fault> {
+        let mut put = |sign, bit, written: bool| {
+            if written && !self.draft.put_bit(bit, true) { Err(Fault::SourceModifier(sign)) } else { Ok(()) }
+        };
+        put(Wrapper::Neg, slot.neg, operand.neg && !folded)?;
+        put(Wrapper::Abs, slot.abs, operand.abs && !folded)?;
+        put(Wrapper::Sext, slot.sext, operand.sext)
+    }
+
+    #[inline(always)]
     fn put_register(&mut self, slot: &OperandSlot, register: Register) -> Result<(), Fault> {
-        if !slot.accepts.has_bank(register.bank)
-            || (slot.refuses_exec_hi && register == Register::new(Bank::Exec, 1, 1))
-        {
+        if !slot.accepts.has_bank(register.bank) {
             return Err(Fault::Class);
         }
         let expected = self.sizes().registers(slot);
-        let is_wide_mask =
-            || self.isa.target().accepts_wide_masks && slot.accepts.has(Accepts::MASK) && register.count == 2;
-        if !slot.fits(register, expected) && !is_wide_mask() {
-            return Err(Fault::Size { expected });
+        if register.count != expected || register.bank as u8 > Bank::Vcc as u8 {
+            self.check_unusual(slot, register, expected)?;
         }
-        let code = self.isa.variant.registers.code_of(register);
-        let code = slot.put_half(register, code, self.statement, &mut self.draft)?;
+        let mut code = self.isa.variant.registers.code_of(register);
+        if slot.halves != Halves::None || register.half.is_some() {
+            code = slot.put_half(register, code, self.statement, &mut self.draft)?;
+        }
+        self.scalar_reads += u8::from((code < VECTOR_CODES) & (slot.role == Role::Read));
         self.note(slot, register)?;
         slot.put_code(code, &mut self.draft)
     }
 
-    #[inline]
+    /// Checks a register with a name of its own, or of another size than expected.
+    #[inline(never)]
+    fn check_unusual(&self, slot: &OperandSlot, register: Register, expected: u8) -> Result<(), Fault> {
+        let is_wide_mask =
+            self.isa.target().accepts_wide_masks && slot.accepts.has(Accepts::MASK) && register.count == 2;
+        if slot.refuses_exec_hi && register == Register::new(Bank::Exec, 1, 1) {
+            Err(Fault::Class)
+        } else if slot.fits(register, expected) || is_wide_mask {
+            Ok(())
+        } else {
+            Err(Fault::Size { expected })
+        }
+    }
+
+    #[inline(always)]
     fn note(&mut self, slot: &OperandSlot, register: Register) -> Result<(), Fault> {
         let end = &mut self.ends[(register.bank as usize).min(Bank::Trap as usize)];
         *end = register.end().max(*end);
@@ -173,6 +206,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// On failure, also tells which entry is at fault.
+    #[inline(never)]
     fn put_address(&mut self, slot: &OperandSlot, entries: &[Argument]) -> Result<(), (usize, Fault)> {
         let shape = self.sizes().address_shape(slot);
         let may_end_in_tuple = entries.len() == 1 || self.isa.has(PARTIAL_ADDRESS_LISTS);
@@ -189,9 +223,7 @@ impl<'a> Encoder<'a> {
             }
             slot.put_half(register, 0, self.statement, &mut self.draft).map_err(|fault| (index, fault))?;
             self.note(slot, register).map_err(|fault| (index, fault))?;
-            if !self.draft.put_bits(bits, register.first.into()) {
-                return Err((index, Fault::SharedField));
-            }
+            self.draft.fill(bits, register.first.into());
         }
         Ok(())
     }
@@ -209,7 +241,7 @@ impl<'a> Encoder<'a> {
             }
             OperandValue::Deferred(_) => Err(Fault::NotYetKnown),
             OperandValue::Float(_) => Err(Fault::Constant(ConstantFault::FloatForInteger)),
-            OperandValue::Register(_) | OperandValue::Off => Err(Fault::Class),
+            _ => Err(Fault::Class),
         }
     }
 
@@ -228,7 +260,7 @@ impl<'a> Encoder<'a> {
             return Err(Fault::NegatedSymbol);
         }
         if slot.refuses_lit && argument.operand.storage != Storage::Shortest {
-            return Err(Fault::SourceModifier("lit"));
+            return Err(Fault::SourceModifier(Wrapper::Lit));
         }
         match destination.store(number, &argument.operand).map_err(Fault::Constant)? {
             Stored::Inline(code) if slot.plain_numbers && !is_plain(number, code) => {
@@ -270,6 +302,7 @@ impl<'a> Encoder<'a> {
     #[inline]
     fn put_literal(&mut self, slot: &OperandSlot, literal: Stored) -> Result<(), Fault> {
         self.literal = Some(literal);
+        self.scalar_reads += 1;
         let code = if matches!(literal, Stored::Literal64(_)) { LITERAL64_CODE } else { LITERAL_CODE };
         slot.put_code(code, &mut self.draft)
     }

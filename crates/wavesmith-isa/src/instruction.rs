@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use wavesmith_target::WaveSize;
 
-use crate::bits::Words;
+use crate::bits::{MAX_WORDS, Words};
 use crate::constant::{Constant, inline_number};
 use crate::notation::{self, Syntax};
 use crate::operand::{Bank, DecodedOperand, Operand, OperandValue, Register, Role, Storage};
@@ -111,7 +111,9 @@ impl Instruction {
     pub fn append_to(&self, bytes: &mut Vec<u8>) {
         let end = bytes.len() + self.size();
         // A copy of a fixed size is quicker than one of just the right size.
-        bytes.extend_from_slice(self.words.0.map(u32::to_le_bytes).as_flattened());
+        bytes.extend_from_slice(
+            std::array::from_fn::<_, MAX_WORDS, _>(|index| self.words.0[index].to_le_bytes()).as_flattened(),
+        );
         bytes.truncate(end);
     }
 
@@ -133,7 +135,7 @@ impl Instruction {
     /// A small number that instructions share exactly if they have the same mnemonic and form, for use as an index.
     #[inline]
     pub fn form_number(&self) -> usize {
-        self.form.0 as usize
+        self.form.number()
     }
 
     /// The name of the format in AMD's guides, such as `VOP3` or `VOP2_DPP16`.
@@ -259,7 +261,9 @@ impl Isa {
     /// The high register bits that gfx1250 applies after this instruction, given those before it.
     #[inline]
     pub fn vgpr_msb_after(&self, instruction: &Instruction, vgpr_msb: u8) -> u8 {
-        let sets = self.has(VGPR_MSB) && instruction.form.name().bytes() == b"s_set_vgpr_msb";
+        let sets = self.has(VGPR_MSB)
+            && instruction.family() == Family::Control
+            && instruction.form.name().bytes() == b"s_set_vgpr_msb";
         if sets { instruction.words.0[0] as u8 } else { vgpr_msb }
     }
 }

@@ -6,11 +6,15 @@ mod register;
 use wavesmith_target::Generation;
 
 use crate::constant::ConstantFault;
+use crate::cursor::short_decimal;
 use crate::print::Plain;
 use crate::slot::OperandSlot;
 use crate::statement::{Argument, Spelt, Statement};
-use crate::tables::{Layout, SCC_POLICY};
-use crate::{Cursor, Error, Family, Flow, Half, Isa, Mnemonic, Number, Operand, OperandValue, Parsed, Span, explain};
+use crate::tables::{Layout, Name, SCC_POLICY};
+use crate::{
+    Bank, Cursor, Error, Family, Flow, Half, Isa, Mnemonic, Number, Operand, OperandValue, Parsed, Register, Span,
+    explain, starts_name,
+};
 
 /// The value of an expression in an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,59 +80,105 @@ impl Isa {
 }
 
 impl<'a> Parser<'_, 'a> {
-    #[inline]
+    #[inline(always)]
     fn statement(&mut self, statement: &mut Statement) -> Result<(), Error> {
         let guide = statement.mnemonic.guide();
+        let slots = guide.operands();
         while !self.cursor.at_statement_end() {
-            self.item(guide, statement)?;
-            self.cursor.eat(b',');
+            let (start, slot) = (self.cursor.position(), slots.get(statement.arguments.len()));
+            let is_ordinary = slot.is_some_and(|slot| !slot.has_own_syntax);
+            match if is_ordinary { self.unchecked_register()? } else { None } {
+                Some(register) => self.add_register(register, start, guide, statement)?,
+                None => self.other_item(slot, guide, statement)?,
+            }
+            // Commas are optional, and nearly always come with one space.
+            match self.cursor.window() as u16 == u16::from_le_bytes(*b", ") {
+                true => self.cursor.advance(2),
+                false => _ = self.cursor.eat(b','),
+            }
         }
         Ok(())
     }
 
-    /// Takes an operand, a modifier, or the second mnemonic of a dual instruction.
-    #[inline]
-    fn item(&mut self, guide: &Layout, statement: &mut Statement) -> Result<(), Error> {
-        let (start, count) = (self.cursor.position(), statement.arguments.len());
-        let slot = guide.operands().get(count);
-        let mut is_negated_symbol = false;
-        let operand = if let Some(value) = self.own_syntax(slot.and_then(|slot| slot.notation))? {
-            Operand::new(OperandValue::Integer(value))
-        } else if self.cursor.peek() == b'['
-            && guide.behaviour.family == Family::Image
-            && self.address_list(statement)?
-        {
-            return Ok(());
-        } else if let Some(register) = self.unchecked_register()? {
-            if count >= statement.mnemonic.fewest_operands() && self.is_modifier_too(guide, start) {
-                self.cursor.seek(start);
-                return self.modifier(statement, true).map(drop);
+    #[inline(always)]
+    fn add_register(
+        &mut self,
+        register: Register,
+        start: usize,
+        guide: &Layout,
+        statement: &mut Statement,
+    ) -> Result<(), Error> {
+        if matches!(register.bank, Bank::Accumulator | Bank::Scc) && self.is_modifier_too(guide, statement, start) {
+            self.cursor.seek(start);
+            return self.modifier(statement, true).map(drop);
+        }
+        self.isa.check_register(register, || self.span_from(start))?;
+        statement.has_high_half |= register.half == Some(Half::High);
+        self.add_operand(register.into(), start, false, statement)
+    }
+
+    #[inline(always)]
+    fn add_operand(
+        &mut self,
+        operand: Operand,
+        start: usize,
+        is_negated_symbol: bool,
+        statement: &mut Statement,
+    ) -> Result<(), Error> {
+        let span = self.span_from(start);
+        match statement.modifiers.last() {
+            Some(modifier) if modifier.spelling != Spelt::EarlyFormat => {
+                Err(self.misplaced_operand(span, modifier.span.clone()))
             }
-            self.isa.check_register(register, || self.span_from(start))?;
-            Operand::new(OperandValue::Register(register))
-        } else if self.cursor.rest().starts_with(b"::") {
+            _ => statement.add_argument(Argument { operand, span, is_negated_symbol }),
+        }
+    }
+
+    /// Takes a modifier, the second mnemonic of a dual instruction, or an operand that is no bare register.
+    #[inline(never)]
+    fn other_item(
+        &mut self,
+        slot: Option<&OperandSlot>,
+        guide: &Layout,
+        statement: &mut Statement,
+    ) -> Result<(), Error> {
+        let (start, first) = (self.cursor.position(), self.cursor.peek());
+        if let Some(slot) = slot.filter(|slot| slot.has_own_syntax) {
+            if let Some(value) = self.own_syntax(slot.notation)? {
+                return self.add_operand(value.into(), start, false, statement);
+            } else if slot.is_address() && first == b'[' && self.address_list(statement)? {
+                return Ok(());
+            }
+        }
+        if first == b':' && self.cursor.peek_at(1) == b':' {
             return self.partner(statement);
-        } else if self.modifier(statement, count >= statement.mnemonic.fewest_operands())? {
+        }
+        // Past the last operand, `scc` and `a16` can only be modifiers; before it, `add_register` decides.
+        let after_operands = statement.arguments.len() >= statement.mnemonic.fewest_operands();
+        if starts_name(first) && self.modifier(statement, after_operands)? {
             return Ok(());
+        }
+        let is_negated_symbol = first == b'-' && self.at_negated_symbol();
+        let operand = if first.is_ascii_digit() {
+            Operand::new(self.number(Extent::Whole)?)
         } else {
-            is_negated_symbol = self.at_negated_symbol();
             self.operand(takes_off(guide))?
         };
-        let span = self.span_from(start);
-        if let Some(modifier) = statement.modifiers.last().filter(|modifier| modifier.spelling != Spelt::EarlyFormat) {
-            return Err(self.misplaced_operand(span, modifier.span.clone()));
+        match operand.value {
+            OperandValue::Register(register) => statement.has_high_half |= register.half == Some(Half::High),
+            OperandValue::Deferred(_) if guide.behaviour.flow != Flow::Next => {
+                self.check_branch_target(slot, &self.span_from(start))?
+            }
+            _ => {}
         }
-        if matches!(operand.value, OperandValue::Deferred(_)) && guide.behaviour.flow != Flow::Next {
-            self.check_branch_target(slot, &span)?;
-        }
-        statement.has_high_half |= operand.register().is_some_and(|register| register.half == Some(Half::High));
-        statement.add_argument(Argument { operand, span, is_negated_symbol })
+        self.add_operand(operand, start, is_negated_symbol && operand.register().is_none(), statement)
     }
 
     /// `scc` and `a16` are registers, and after the operands of some instructions modifiers.
     #[inline]
-    fn is_modifier_too(&self, guide: &Layout, start: usize) -> bool {
+    fn is_modifier_too(&self, guide: &Layout, statement: &Statement, start: usize) -> bool {
         match &self.cursor.text()[self.span_from(start)] {
+            _ if statement.arguments.len() < statement.mnemonic.fewest_operands() => false,
             b"scc" if guide.behaviour.family == Family::ScalarMemory => {
                 self.isa.target().generation() < Generation::Gfx8
             }
@@ -161,7 +211,7 @@ impl<'a> Parser<'_, 'a> {
 
     fn partner(&mut self, statement: &mut Statement) -> Result<(), Error> {
         let separator = self.cursor.position()..self.cursor.position() + 2;
-        if statement.partner.is_some() || statement.mnemonic.guide().partner.len() == 0 {
+        if statement.partner.is_some() || statement.mnemonic.guide().partner == Name::NONE {
             return Err(Error::new(separator, "`::` goes only between the two `v_dual_` halves of an instruction"));
         }
         self.cursor.advance(2);
@@ -220,9 +270,22 @@ impl<'a> Parser<'_, 'a> {
         (self.cursor.word(), self.span_from(start))
     }
 
-    /// Takes a number that stands alone, or else an expression. Only one that stands alone can be a float.
-    #[inline]
+    /// Takes a number that stands alone, or else an expression.
+    #[inline(always)]
     fn number(&mut self, extent: Extent) -> Result<OperandValue, Error> {
+        let window = self.cursor.window();
+        let (value, digits) = short_decimal(window);
+        let is_octal = digits > 1 && window as u8 == b'0';
+        if digits > 0 && !is_octal && ends_operand((window >> (8 * digits)) as u8) {
+            self.cursor.advance(digits);
+            return Ok(OperandValue::Integer(value.into()));
+        }
+        self.long_number(extent)
+    }
+
+    /// Only a number that stands alone can be a float.
+    #[inline(never)]
+    fn long_number(&mut self, extent: Extent) -> Result<OperandValue, Error> {
         let mut ahead = self.cursor;
         let is_negative = ahead.eat(b'-');
         let first = ahead.skip_space();
@@ -232,7 +295,7 @@ impl<'a> Parser<'_, 'a> {
                     self.cursor = ahead;
                     return Ok(OperandValue::Float(if is_negative { -value } else { value }));
                 }
-                Number::Integer(value) if matches!(ahead.peek(), b',' | b':' | b']' | b')' | b'\n') => {
+                Number::Integer(value) if ends_operand(ahead.peek()) => {
                     self.cursor = ahead;
                     return Ok(OperandValue::Integer(if is_negative { value.wrapping_neg() } else { value }));
                 }
@@ -246,9 +309,8 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// Takes an expression whose value must be known now.
-    #[inline]
+    #[inline(always)]
     pub fn constant(&mut self) -> Result<i64, Error> {
-        self.cursor.skip_space();
         let start = self.cursor.position();
         match self.number(Extent::Whole)? {
             OperandValue::Integer(value) => Ok(value),
@@ -258,6 +320,7 @@ impl<'a> Parser<'_, 'a> {
 
     #[cold]
     fn not_constant(&self, value: OperandValue, span: Span) -> Error {
+        let span = span.end - self.cursor.text()[span.clone()].trim_ascii_start().len()..span.end;
         match value {
             OperandValue::Float(_) => explain::constant(ConstantFault::FloatForInteger, span),
             _ => Error::new(span.clone(), format!("the value of `{}` is not known here", self.text(&span)))
@@ -275,6 +338,12 @@ impl<'a> Parser<'_, 'a> {
             value => Err(explain::out_of_range(what, value, min, max, self.span_from(start))),
         }
     }
+}
+
+/// Whether no expression can go on with this byte.
+#[inline]
+fn ends_operand(byte: u8) -> bool {
+    matches!(byte, b',' | b':' | b']' | b')' | b'\n')
 }
 
 #[inline]

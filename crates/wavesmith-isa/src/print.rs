@@ -1,5 +1,8 @@
 //! From an instruction to text.
 
+mod prepared;
+
+use prepared::{HALF_COLUMN, OperandTexts};
 use wavesmith_target::Generation;
 
 use crate::bits::Words;
@@ -16,6 +19,7 @@ use crate::{Cursor, Error, Expressions, Extent, FixupKind, Instruction, Isa, Num
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Printer {
     isa: Isa,
+    texts: &'static OperandTexts,
     vgpr_msb: u8,
     /// LLVM cannot disassemble GFX6 and GFX7, so there is no text of its to follow.
     has_no_reference: bool,
@@ -32,7 +36,12 @@ struct Style<'a> {
 
 impl Printer {
     pub fn new(isa: Isa) -> Printer {
-        Printer { isa, vgpr_msb: 0, has_no_reference: isa.target().generation() < Generation::Gfx8 }
+        Printer {
+            isa,
+            texts: OperandTexts::of(&isa),
+            vgpr_msb: 0,
+            has_no_reference: isa.target().generation() < Generation::Gfx8,
+        }
     }
 
     /// A printer in the state that [`Isa::vgpr_msb_after`] gave.
@@ -47,6 +56,7 @@ impl Printer {
     }
 
     /// Like [`Printer::print`], with `symbol` in place of the branch offset or the literal.
+    #[inline(never)]
     pub fn print_symbolic(&mut self, instruction: &Instruction, symbol: &[u8], text: &mut Text) {
         self.print_styled(instruction, Style { symbol: Some(symbol), exact: self.has_no_reference }, text);
     }
@@ -56,13 +66,18 @@ impl Printer {
     pub fn print_source(&mut self, instruction: &Instruction, symbol: Option<&[u8]>, text: &mut Text) -> bool {
         let start = text.len();
         // The check cannot evaluate the caller's expression, so it sees a plain name in its place.
-        self.print_styled(instruction, Style { symbol: symbol.and(Some(b"x")), exact: true }, text);
+        self.print_exactly(instruction, symbol.and(Some(b"x")), text);
         let is_faithful = self.assembles_to(&text.as_bytes()[start..], instruction);
         if symbol.is_some() {
             text.truncate(start);
-            self.print_styled(instruction, Style { symbol, exact: true }, text);
+            self.print_exactly(instruction, symbol, text);
         }
         is_faithful
+    }
+
+    #[inline(never)]
+    fn print_exactly(&mut self, instruction: &Instruction, symbol: Option<&[u8]>, text: &mut Text) {
+        self.print_styled(instruction, Style { symbol, exact: true }, text);
     }
 
     fn assembles_to(&self, text: &[u8], instruction: &Instruction) -> bool {
@@ -77,44 +92,64 @@ impl Printer {
         }
     }
 
+    #[inline(always)]
     fn print_styled(&mut self, instruction: &Instruction, style: Style, text: &mut Text) {
-        let (layout, name) = (instruction.layout(), instruction.form.name());
+        let (layout, name, words) = (instruction.layout(), instruction.form.name(), &instruction.words);
         text.push_block(name.block(), name.len());
         if style.exact && layout.behaviour.ambiguous {
             let suffix = SUFFIXES.iter().find(|(_, spelling)| *spelling == layout.behaviour.spelling);
             text.push_str(suffix.map_or("", |suffix| suffix.0));
         }
+        // No code is in a column beyond the last, so this turns the prepared texts off.
+        let columns = if self.vgpr_msb != 0 || self.has_no_reference { u8::MAX } else { 0 };
+        let shows_halves = style.exact || self.isa.target().true16;
         for slot in layout.operands() {
-            if slot.separator == Separator::Partner {
-                text.push_str(" :: ");
-                text.push_block(layout.partner.block(), layout.partner.len());
+            let column =
+                if shows_halves & (slot.halves != Halves::None) { slot.column | HALF_COLUMN } else { slot.column };
+            match self.texts.get(column | columns, slot.whole_code(words)) {
+                Some(operand) if words.first_two() & slot.decorations == 0 => {
+                    operand.push_to(text, slot.separator == Separator::Comma)
+                }
+                _ => self.print_operand(instruction, slot, style, text),
             }
-            let is_comma = slot.separator == Separator::Comma;
-            text.push_block(
-                if is_comma { b", " } else { b"  " },
-                1 + usize::from(is_comma || (slot.separator == Separator::TwoSpaces && !style.exact)),
-            );
-            self.print_operand(instruction, slot, style, text);
         }
-        for slot in layout.modifiers() {
+        let changed = (words.low() ^ instruction.form.value() ^ layout.defaults) & layout.modifier_mask;
+        if changed != 0 || layout.behaviour.shows_defaults {
+            self.print_modifiers(instruction, style, text);
+        }
+        self.vgpr_msb = self.isa.vgpr_msb_after(instruction, self.vgpr_msb);
+    }
+
+    #[inline(never)]
+    fn print_modifiers(&self, instruction: &Instruction, style: Style, text: &mut Text) {
+        for slot in instruction.layout().modifiers() {
             let value = instruction.words.field(slot.field);
             if (value != slot.default || slot.notation.always) && !self.hides(instruction, slot, style) {
                 notation::print_modifier(&self.isa, instruction, slot, value, style.exact, text);
             }
         }
-        self.vgpr_msb = self.isa.vgpr_msb_after(instruction, self.vgpr_msb);
     }
 
     /// Without `.h`, LLVM has no `op_sel` for instructions that gained it only along with that suffix.
     fn hides(&self, instruction: &Instruction, slot: &ModifierSlot, style: Style) -> bool {
-        slot.notation.key == OP_SEL.key
+        slot.key == OP_SEL.key
             && !(style.exact || self.isa.target().true16)
             && instruction.layout().operands().iter().any(|operand| operand.halves == Halves::Half)
     }
 
-    #[inline]
+    #[inline(never)]
     fn print_operand(&self, instruction: &Instruction, slot: &OperandSlot, style: Style, text: &mut Text) {
-        let words = &instruction.words;
+        let (words, partner) = (&instruction.words, instruction.layout().partner);
+        match slot.separator {
+            Separator::Comma => text.push_block(b", ", 2),
+            Separator::TwoSpaces if !style.exact => text.push_block(b"  ", 2),
+            Separator::Space | Separator::TwoSpaces => text.push(b' '),
+            Separator::Partner => {
+                text.push_block(b" :: ", 4);
+                text.push_block(partner.block(), partner.len());
+                text.push(b' ');
+            }
+        }
         if let Some(notation) = slot.notation {
             return match style.symbol {
                 Some(symbol) if matches!(notation.syntax, Syntax::Branch) => text.push_bytes(symbol),

@@ -107,7 +107,7 @@ impl RegisterFile {
 /// A scalar tuple starts at a multiple of this.
 #[inline]
 pub fn scalar_alignment(count: u8) -> u16 {
-    u16::from(count).next_power_of_two().min(4)
+    if count > 2 { 4 } else { u16::from(count).max(1) }
 }
 
 impl Bank {
@@ -150,14 +150,21 @@ impl Bank {
         }
     }
 
-    /// The numbered bank with this prefix.
-    #[inline]
-    pub(crate) fn with_prefix(prefix: &[u8]) -> Option<Bank> {
-        match prefix {
-            b"v" => Some(Bank::Vector),
-            b"s" => Some(Bank::Scalar),
-            b"a" | b"acc" => Some(Bank::Accumulator),
-            b"ttmp" => Some(Bank::Trap),
+    /// The numbered bank whose prefix starts these eight bytes, and that prefix's length.
+    #[inline(always)]
+    pub(crate) fn starting(window: u64) -> Option<(Bank, usize)> {
+        const ONE_LETTER: [Option<Bank>; 256] = {
+            let mut banks = [None; 256];
+            banks[b'v' as usize] = Some(Bank::Vector);
+            banks[b's' as usize] = Some(Bank::Scalar);
+            banks[b'a' as usize] = Some(Bank::Accumulator);
+            banks
+        };
+        let bytes = window.to_le_bytes();
+        match ONE_LETTER[usize::from(bytes[0])] {
+            Some(bank) if !bytes[1].is_ascii_lowercase() => Some((bank, 1)),
+            _ if bytes.starts_with(b"acc") => Some((Bank::Accumulator, 3)),
+            _ if bytes.starts_with(b"ttmp") => Some((Bank::Trap, 4)),
             _ => None,
         }
     }

@@ -41,37 +41,45 @@ pub enum Rule {
 pub fn check(encoder: &mut Encoder, whole: &'static Layout) -> Result<(), Error> {
     let rules = encoder.layout.behaviour.rules;
     let has = |rule: Rule| rules >> rule as u32 & 1 != 0;
-    if has(Rule::ConstantBus) || has(Rule::LaneSelectBus) {
-        let limit = 1 + usize::from(encoder.isa.has(TWO_CONSTANT_READS) && !has(Rule::OneConstantRead));
+    let behaviour = &encoder.layout.behaviour;
+    let implied = behaviour.reads & (1 << Bank::Vcc as u32 | 1 << Bank::M0 as u32) != 0 || behaviour.shorthand;
+    let limit = 1 + usize::from(encoder.isa.has(TWO_CONSTANT_READS) & !has(Rule::OneConstantRead));
+    if (has(Rule::ConstantBus) | has(Rule::LaneSelectBus))
+        & (usize::from(encoder.scalar_reads) + usize::from(implied) > limit)
+    {
         constant_bus(encoder, whole, limit, has(Rule::LaneSelectBus))?;
     }
     if encoder.statement.keys & encoder.layout.keys.dropped != 0 {
         dropped_modifiers(encoder)?;
     }
-    if rules >> Rule::AccumulatorOverlap as u32 == 0 {
-        return Ok(());
+    let mut others = rules >> FIRST_CHECKED << FIRST_CHECKED;
+    while others != 0 {
+        CHECKS[(others.trailing_zeros() - FIRST_CHECKED) as usize](encoder)?;
+        others &= others - 1;
     }
-    let others: [(Rule, fn(&mut Encoder) -> Result<(), Error>); 13] = [
-        (Rule::AccumulatorOverlap, accumulator_overlap),
-        (Rule::RegisterBanks, register_banks),
-        (Rule::Unselected, unselected),
-        (Rule::ScalarPairs, scalar_pairs),
-        (Rule::GdsLast, gds_last),
-        (Rule::MixedLiteral, mixed_literal),
-        (Rule::WideLaneControl, wide_lane_control),
-        (Rule::WholeAccumulator, |encoder| require(encoder, DST_SEL, &[6], "an accumulator needs `dst_sel:DWORD`")),
-        (Rule::CompressedExport, compressed_export),
-        (Rule::GatherChannel, |encoder| {
-            require(encoder, DMASK, &[1, 2, 4, 8], "a gather needs one bit set in `dmask`")
-        }),
-        (Rule::AtomicChannels, |encoder| {
-            require(encoder, DMASK, &[1, 3], "an atomic needs `dmask:0x1` or `dmask:0x3`")
-        }),
-        (Rule::SwapChannels, swap_channels),
-        (Rule::Multisampled, |encoder| require(encoder, DIM, &[6, 7], "`dim` must be 2D_MSAA or 2D_MSAA_ARRAY here")),
-    ];
-    others.into_iter().filter(|&(rule, _)| has(rule)).try_for_each(|(_, check)| check(encoder))
+    Ok(())
 }
+
+const FIRST_CHECKED: u32 = Rule::AccumulatorOverlap as u32;
+
+type Check = fn(&mut Encoder) -> Result<(), Error>;
+
+/// The check of each rule from [`FIRST_CHECKED`] on, in the order of [`Rule`].
+const CHECKS: [Check; 13] = [
+    accumulator_overlap,
+    register_banks,
+    unselected,
+    mixed_literal,
+    gds_last,
+    scalar_pairs,
+    wide_lane_control,
+    |encoder| require(encoder, DST_SEL, &[6], "an accumulator needs `dst_sel:DWORD`"),
+    compressed_export,
+    gather_channel,
+    |encoder| require(encoder, DMASK, &[1, 3], "an atomic needs `dmask:0x1` or `dmask:0x3`"),
+    swap_channels,
+    |encoder| require(encoder, DIM, &[6, 7], "`dim` must be 2D_MSAA or 2D_MSAA_ARRAY here"),
+];
 
 fn require(encoder: &Encoder, modifier: NotationId, allowed: &[u32], message: &str) -> Result<(), Error> {
     let is_allowed = allowed.contains(&encoder.layout.value_of(modifier, &encoder.draft.words));
@@ -132,6 +140,16 @@ fn mixed_literal(encoder: &mut Encoder) -> Result<(), Error> {
     Err(error.strict("literal-width").help("write the bits of the f32 as an integer, or set its bit in `op_sel_hi`"))
 }
 
+fn gather_channel(encoder: &mut Encoder) -> Result<(), Error> {
+    require(encoder, DMASK, &[1, 2, 4, 8], "a gather needs one bit set in `dmask`")?;
+    let is_short = encoder.statement.arguments[0].operand.register().is_some_and(|result| result.count == 3);
+    if is_short && encoder.layout.operands.1 == 4 {
+        require(encoder, TFE, &[0], "a gather cannot have both `d16` and `tfe`")
+    } else {
+        Ok(())
+    }
+}
+
 fn swap_channels(encoder: &mut Encoder) -> Result<(), Error> {
     // LLVM counts the status register of `tfe` as the second value.
     let fewest = if encoder.layout.value_of(TFE, &encoder.draft.words) == 1 { 1 } else { 3 };
@@ -155,7 +173,7 @@ enum ScalarValue {
 /// LLVM counts it apart from a `vcc_lo` in an operand field, in wave32 too.
 const IMPLIED_VCC: ScalarValue = ScalarValue::Register(Register::new(Bank::Vcc, 0, 2));
 
-#[inline]
+#[inline(never)]
 fn constant_bus(encoder: &Encoder, whole: &Layout, limit: usize, exempts_m0: bool) -> Result<(), Error> {
     let mut values = ArrayVec::<(ScalarValue, Option<&Span>), 12>::new();
     let mut add = |value, span| {
@@ -277,10 +295,9 @@ fn wide_lane_control(encoder: &mut Encoder) -> Result<(), Error> {
 fn compressed_export(encoder: &mut Encoder) -> Result<(), Error> {
     for pair in [1, 3] {
         let (low, high) = (&encoder.statement.arguments[pair], &encoder.statement.arguments[pair + 1]);
-        if low.operand.value == OperandValue::Off && high.operand.value != OperandValue::Off {
-            let error =
-                Error::new(high.span.clone(), "with `compr`, this register is sent only if the one before it is");
-            return Err(error.strict("dropped-operand").help("name the register twice"));
+        if high.operand.value != OperandValue::Off && high.operand.value != low.operand.value {
+            let error = Error::new(high.span.clone(), "with `compr`, the second register of each pair is not encoded");
+            return Err(error.strict("dropped-operand").help("name the first register of the pair twice"));
         }
         let used = Bits(encoder.layout.operands()[pair].switch_bit.0, 1);
         encoder.draft.words.0[0] |= encoder.draft.words.bits(used) << (used.0 + 1);

@@ -21,6 +21,12 @@ pub struct OperandSlot {
     pub field: Field,
     /// Present for an immediate, to which nothing below applies.
     pub notation: Option<NotationId>,
+    /// Whether the parser must know the slot to read the operand.
+    pub has_own_syntax: bool,
+    /// The bits of `neg`, `abs`, `sext` and `half`.
+    pub decorations: u64,
+    /// Where the printer finds its prepared text: one less than its count of registers, or [`u8::MAX`] for nowhere.
+    pub column: u8,
     pub accepts: Accepts,
     /// Whether the code of `exec_hi` means something else here.
     pub refuses_exec_hi: bool,
@@ -101,12 +107,12 @@ pub enum Switch {
     Opposite,
 }
 
-/// Which vector operands must start at an even register.
+/// Which vector operands must start at an even register: those of more registers than this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Even {
-    Never,
-    Tuples,
-    Always,
+    Never = 255,
+    Tuples = 1,
+    Always = 0,
 }
 
 /// How an operand picks half of a register.
@@ -123,12 +129,15 @@ pub enum Halves {
 
 impl OperandSlot {
     pub const PLAIN: OperandSlot = OperandSlot {
-        name: Name(0),
+        name: Name::NONE,
         role: Role::Read,
         written_if: Bit::ZERO,
         separator: Separator::Comma,
         field: Field::NONE,
         notation: None,
+        has_own_syntax: false,
+        decorations: 0,
+        column: u8::MAX,
         accepts: Accepts(0),
         refuses_exec_hi: false,
         constant: Constant::Int32,
@@ -151,21 +160,27 @@ impl OperandSlot {
         msb: 4,
     };
 
+    /// The operand's code, with the bit that picks a half where that is part of it.
+    #[inline(always)]
+    pub fn whole_code(&self, words: &Words) -> u16 {
+        let stored = (words.bits(self.field.0[0]) << self.shift) as u16 | self.base;
+        if self.switch == Switch::None {
+            return stored;
+        }
+        match (self.switch, words.bit(self.switch_bit)) {
+            (Switch::Accumulator, is_set) => stored + (stored & VECTOR_CODES) * u16::from(is_set),
+            (Switch::Scalar, false) => stored | VECTOR_CODES,
+            (Switch::Used, false) => OFF_CODE,
+            (Switch::NotVcc, false) => VCC_CODE,
+            (Switch::Opposite, false) => stored | 1,
+            _ => stored,
+        }
+    }
+
     /// The operand's code, and the half that it picks of a vector register.
     #[inline]
     pub fn code(&self, words: &Words) -> (u16, Option<Half>) {
-        let stored = (words.bits(self.field.0[0]) << self.shift) as u16 | self.base;
-        let code = match self.switch {
-            Switch::None => stored,
-            switch => match (switch, words.bit(self.switch_bit)) {
-                (Switch::Accumulator, true) if stored >= VECTOR_CODES => stored + (ACCUMULATOR_CODES - VECTOR_CODES),
-                (Switch::Scalar, false) => stored | VECTOR_CODES,
-                (Switch::Used, false) => OFF_CODE,
-                (Switch::NotVcc, false) => VCC_CODE,
-                (Switch::Opposite, false) => stored | 1,
-                _ => stored,
-            },
-        };
+        let code = self.whole_code(words);
         if self.halves == Halves::None || code < VECTOR_CODES {
             return (code, None);
         }
@@ -173,26 +188,38 @@ impl OperandSlot {
         (if self.halves == Halves::InIndex { code & !HIGH_HALF } else { code }, Some(half))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn put_code(&self, code: u16, draft: &mut Draft) -> Result<(), Fault> {
-        let (stored, bit) = match self.switch {
-            Switch::None => (Some(code), None),
-            Switch::Accumulator if code < VECTOR_CODES => (Some(code), None),
-            Switch::Accumulator => (Some(code % VECTOR_CODES + VECTOR_CODES), Some(code >= ACCUMULATOR_CODES)),
-            Switch::Scalar => (Some(code % VECTOR_CODES), Some(code < VECTOR_CODES)),
-            Switch::Used => ((code != OFF_CODE).then_some(code), Some(code != OFF_CODE)),
-            Switch::NotVcc => ((code != VCC_CODE).then_some(code), Some(code != VCC_CODE)),
-            Switch::Opposite => (Some(code & !1), Some(code & 1 == 0)),
-        };
-        if bit.is_some_and(|bit| !draft.put_bit(self.switch_bit, bit)) {
-            return Err(Fault::SharedSwitch);
-        }
+        let stored = if self.switch == Switch::None { Some(code) } else { self.put_switch(code, draft)? };
         let Some(stored) = stored else { return Ok(()) };
         let (bits, value) = (self.field.0[0], u32::from(stored ^ self.base));
         if value & !(bits.max() << self.shift) != 0 {
             return Err(Fault::Unencodable);
         }
-        if draft.put_bits(bits, value >> self.shift) { Ok(()) } else { Err(Fault::SharedField) }
+        draft.fill(bits, value >> self.shift);
+        Ok(())
+    }
+
+    /// Sets the switch for a code, and returns what is left for the field to hold.
+    #[inline]
+    fn put_switch(&self, code: u16, draft: &mut Draft) -> Result<Option<u16>, Fault> {
+        let (stored, bit) = match self.switch {
+            Switch::Accumulator if code >= VECTOR_CODES => {
+                (Some(code % VECTOR_CODES + VECTOR_CODES), code >= ACCUMULATOR_CODES)
+            }
+            Switch::None | Switch::Accumulator => return Ok(Some(code)),
+            Switch::Scalar => (Some(code % VECTOR_CODES), code < VECTOR_CODES),
+            Switch::Used => ((code != OFF_CODE).then_some(code), code != OFF_CODE),
+            Switch::NotVcc => ((code != VCC_CODE).then_some(code), code != VCC_CODE),
+            Switch::Opposite => (Some(code & !1), code & 1 == 0),
+        };
+        // The first result has already put its low bit there.
+        let agrees = if self.switch == Switch::Opposite {
+            draft.words.bit(self.switch_bit) == bit
+        } else {
+            draft.put_bit(self.switch_bit, bit)
+        };
+        if agrees { Ok(stored) } else { Err(Fault::SharedSwitch) }
     }
 
     /// Records which half of a vector register is meant, and returns the code that then names the register.
@@ -236,7 +263,7 @@ impl OperandSlot {
 
     #[inline]
     pub fn is_misaligned(&self, register: Register) -> bool {
-        let must_be_even = self.even == Even::Always || (self.even == Even::Tuples && register.count > 1);
-        must_be_even && register.first % 2 == 1 && matches!(register.bank, Bank::Vector | Bank::Accumulator)
+        let must_be_even = register.count > self.even as u8;
+        must_be_even & (register.first % 2 == 1) & (register.bank as u8 <= Bank::Accumulator as u8)
     }
 }

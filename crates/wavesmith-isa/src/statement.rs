@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 
 use crate::constant::ConstantFault;
 use crate::operand::Operand;
-use crate::tables::{Names, NotationId};
+use crate::tables::{Name, Names, NotationId};
 use crate::{Error, Mnemonic, Span};
 
 const MAX_OPERANDS: usize = 20;
@@ -53,7 +53,7 @@ pub struct Statement {
     /// A bit for each modifier's key.
     pub keys: u128,
     /// The second half of a dual instruction: its mnemonic, where that was written, and the count of arguments before.
-    pub partner: Option<(&'static str, Span, usize)>,
+    pub partner: Option<(Name, Span, usize)>,
     /// Whether any register has `.h`.
     pub has_high_half: bool,
 }
@@ -65,9 +65,13 @@ impl Statement {
         Statement { mnemonic, span, arguments, listed: 0, modifiers, keys: 0, partner: None, has_high_half: false }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_argument(&mut self, argument: Argument) -> Result<(), Error> {
-        self.arguments.try_push(argument).map_err(|full| Error::new(full.element().span, "too many operands"))
+        if self.arguments.is_full() {
+            return Err(Error::new(argument.span, "too many operands"));
+        }
+        self.arguments.push(argument);
+        Ok(())
     }
 
     #[inline]
@@ -84,12 +88,13 @@ impl Statement {
 
     pub fn add_partner(&mut self, name: &[u8], span: Span) -> Result<(), Error> {
         let mut partners = self.mnemonic.all_forms().map(|form| form.layout().partner);
-        let Some(partner) = partners.find(|partner| partner.len() > 0 && partner.bytes().eq_ignore_ascii_case(name))
-        else {
+        let Some(partner) = partners.find(|partner| {
+            partner.len() == name.len() && *partner != Name::NONE && partner.bytes().eq_ignore_ascii_case(name)
+        }) else {
             let message = format!("`{}` cannot be the second half here", String::from_utf8_lossy(name));
             return Err(Error::new(span, message).label(self.span.clone(), "with this first half"));
         };
-        self.partner = Some((partner.text(), span, self.arguments.len()));
+        self.partner = Some((partner, span, self.arguments.len()));
         Ok(())
     }
 
@@ -117,7 +122,16 @@ pub enum Mismatch {
     FixedBits,
 }
 
-/// Why one operand or modifier does not fit its slot.
+/// What can be written around an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wrapper {
+    Neg,
+    Abs,
+    Sext,
+    Lit,
+}
+
+/// Why one operand or modifier does not fit its slot. It is small, as trying a form is on the common path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     Class,
@@ -129,17 +143,13 @@ pub enum Fault {
     },
     NoHalves,
     HalfOutOfReach,
-    /// `neg`, `abs` or `sext`.
-    SourceModifier(&'static str),
+    SourceModifier(Wrapper),
     /// The field has too few bits for this register's code.
     Unencodable,
     Constant(ConstantFault),
     NegatedSymbol,
     NotYetKnown,
-    OutOfRange {
-        min: i64,
-        max: i64,
-    },
+    OutOfRange,
     /// It sets an element that the instruction does not have.
     Element,
     WrongHint,
@@ -149,6 +159,5 @@ pub enum Fault {
     HalfConflict,
     /// Another operand has set the bit that [`Switch`](crate::slot::Switch) describes the other way.
     SharedSwitch,
-    SharedField,
     SecondLiteral,
 }

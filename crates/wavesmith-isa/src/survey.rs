@@ -1,6 +1,6 @@
 //! Ways to go through all of a target's forms and formats, for tests and for comparing the tables with LLVM.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use crate::bits::{Bit, Draft, MAX_WORDS};
 use crate::operand::{Bank, Register};
@@ -23,7 +23,7 @@ pub struct FormId(Form);
 impl FormId {
     /// The same as [`Instruction::form_number`].
     pub fn number(self) -> usize {
-        self.0.0 as usize
+        self.0.number()
     }
 
     pub fn mnemonic(self) -> &'static str {
@@ -65,8 +65,8 @@ impl Format {
 /// Every form that decoding can give.
 pub fn forms(isa: &Isa) -> Vec<FormId> {
     let forms = isa.mnemonics().filter_map(|name| isa.mnemonic(name.as_bytes())).flat_map(|name| name.all_forms());
-    let numbers: BTreeSet<_> = forms.filter(|form| form.layout().behaviour.printed).map(|form| form.0).collect();
-    numbers.into_iter().map(|number| FormId(Form(number))).collect()
+    let printed = forms.filter(|form| form.layout().behaviour.printed);
+    printed.map(|form| (form.number(), FormId(form))).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
 pub fn formats(isa: &Isa) -> impl Iterator<Item = Format> {
@@ -97,14 +97,18 @@ pub fn instance(isa: &Isa, FormId(form): FormId, random: Random) -> Option<Instr
         fill_operand(isa, layout, slot, &mut draft, random);
     }
     let literal = usize::from(layout.framing.words).min(MAX_WORDS);
-    draft.words.0[literal..MAX_WORDS].fill_with(|| random(u32::MAX) >> (8 * random(4)));
+    draft.words.0[literal..MAX_WORDS].fill_with(|| match random(4) {
+        0 => random(65),
+        1 => 256 + random(65_280),
+        _ => random(u32::MAX),
+    });
     isa.decode(draft.words.0.map(u32::to_le_bytes).as_flattened()).ok()
 }
 
 fn fill_operand(isa: &Isa, layout: &Layout, slot: &OperandSlot, draft: &mut Draft, random: Random) {
     if slot.is_address() {
         let used = Sizes { isa, layout, words: &draft.words }.address_shape(slot).len();
-        return slot.field.bytes().take(used).for_each(|bits| _ = draft.put_bits(bits, 2 * random(100)));
+        return slot.field.bytes().take(used).for_each(|bits| draft.fill(bits, 2 * random(100)));
     }
     if slot.notation.is_some() {
         return draft.overwrite(slot.field, random(slot.field.max().saturating_add(1)) >> (4 * random(3)));

@@ -29,6 +29,8 @@ mod generated {
 pub struct Name(pub u32);
 
 impl Name {
+    pub const NONE: Name = Name(0);
+
     #[inline]
     pub fn len(self) -> usize {
         usize::from(self.0 as u8)
@@ -96,14 +98,19 @@ pub struct Variant {
 #[derive(Clone, Copy, Debug)]
 pub struct Feature(pub u64);
 
-/// One encoding of one instruction.
+/// One encoding of one instruction: its own number, and above that its layout's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Form(pub u32);
 
 impl Form {
     #[inline]
+    pub fn number(self) -> usize {
+        usize::from(self.0 as u16)
+    }
+
+    #[inline]
     fn part<const N: usize>(self, offset: usize) -> [u8; N] {
-        let record: &[u8; 24] = &FORMS.as_chunks().0[self.0 as usize];
+        let record: &[u8; 20] = &FORMS.as_chunks().0[self.number()];
         std::array::from_fn(|index| record[offset + index])
     }
 
@@ -119,27 +126,38 @@ impl Form {
         Name(u32::from_le_bytes(self.part(16)))
     }
 
+    /// The layout, unless this is the number that stands for no form.
+    #[inline]
+    pub fn checked_layout(self) -> Option<&'static Layout> {
+        LAYOUTS.get((self.0 >> 16) as usize)
+    }
+
     #[inline]
     pub fn layout(self) -> &'static Layout {
-        &LAYOUTS[u32::from_le_bytes(self.part(20)) as usize]
+        &LAYOUTS[(self.0 >> 16) as usize]
     }
 }
 
 /// All of a form but its name and opcode.
+///
+/// What decoding and printing read comes first, to share cache lines.
+#[repr(C, align(64))]
 pub struct Layout {
     /// The bits that identify a form.
     pub mask: u128,
-    /// The same, less the fields that the form does not use.
-    pub loose_mask: u128,
+    /// The bits of its modifiers.
+    pub modifier_mask: u128,
     /// What to flip in the form's value to get the words that encoding starts from.
     pub defaults: u128,
-    pub keys: Keys,
     pub framing: Framing,
     pub operands: Run,
     pub modifiers: Run,
-    /// The second mnemonic of a dual instruction, or an empty name.
-    pub partner: Name,
     pub behaviour: Behaviour,
+    /// The second mnemonic of a dual instruction, or [`Name::NONE`].
+    pub partner: Name,
+    pub keys: Keys,
+    /// The same as `mask`, less the fields that the form does not use.
+    pub loose_mask: u128,
 }
 
 impl Layout {
@@ -156,7 +174,7 @@ impl Layout {
     /// The slot for a modifier, in whichever variant this layout has it.
     #[inline]
     pub fn modifier(&self, modifier: NotationId) -> Option<&'static ModifierSlot> {
-        self.modifiers().iter().find(|slot| slot.notation.key == modifier.key)
+        self.modifiers().iter().find(|slot| slot.key == modifier.key)
     }
 
     /// A modifier's value; 0 if the layout lacks it.
@@ -191,6 +209,8 @@ pub struct Behaviour {
     pub suffix_length: u8,
     /// Whether it leaves out operands of the form before it.
     pub shorthand: bool,
+    /// Whether any modifier is printed at its default value.
+    pub shows_defaults: bool,
     /// Whether decoding can give it. The others are further spellings of forms that it can.
     pub printed: bool,
     /// Whether its text, for want of a suffix, is also that of a shorter form.
@@ -227,6 +247,8 @@ pub struct ModifierSlot {
     pub notation: NotationId,
     pub field: Field,
     pub default: u32,
+    /// The same as its notation's.
+    pub key: u8,
 }
 
 /// How a modifier or an immediate operand is written.

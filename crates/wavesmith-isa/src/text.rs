@@ -70,24 +70,27 @@ impl Text {
         self.length = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     fn room(&mut self, count: usize) -> &mut [u8] {
-        if self.length + count > self.bytes.len() {
-            self.grow(count);
+        let (start, end) = (self.length, self.length + count);
+        if end > self.bytes.len() {
+            return self.grow(count);
         }
-        &mut self.bytes[self.length..self.length + count]
+        &mut self.bytes[start..end]
     }
 
     #[cold]
-    fn grow(&mut self, count: usize) {
+    fn grow(&mut self, count: usize) -> &mut [u8] {
         self.bytes.resize(self.length + count + self.length.clamp(256, 1 << 16), 0);
+        &mut self.bytes[self.length..][..count]
     }
 
     /// Appends the first `count` bytes of `block`.
-    #[inline]
+    #[inline(always)]
     pub fn push_block<const N: usize>(&mut self, block: &[u8; N], count: usize) {
+        let length = self.length + count.min(N);
         self.room(N).copy_from_slice(block);
-        self.length += count.min(N);
+        self.length = length;
     }
 
     #[inline]

@@ -61,6 +61,11 @@ fn stem(mnemonic: &str) -> &str {
     SUFFIXES.iter().find_map(|suffix| mnemonic.strip_suffix(suffix)).unwrap_or(mnemonic)
 }
 
+/// A format without what may follow it, such as a DPP word or an address list.
+fn base(format: &str) -> &str {
+    format.split('_').next().unwrap_or(format)
+}
+
 /// Text without comments or repeated spaces.
 fn normalized(text: &str) -> String {
     text.split(';').next().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
@@ -123,7 +128,7 @@ impl Survey {
         for format in survey::formats(&self.isa).filter(|_| self.disassembles()) {
             let members: Vec<_> = self.examples.iter().filter(|(instruction, _)| format.holds(instruction)).collect();
             for (instruction, source) in &members {
-                known.entry((format.name(), format.opcode_of(instruction))).or_default().insert(names_in(source));
+                known.entry((base(format.name()), format.opcode_of(instruction))).or_default().insert(names_in(source));
             }
             for (filling, _) in members.iter().step_by(members.len().div_ceil(FILLINGS).max(1)) {
                 probes.extend(
@@ -144,7 +149,7 @@ impl Survey {
                 .ok()
                 .map(|found| [found.name()].into_iter().chain(found.partner()).collect());
             let names = names_in(text);
-            if !known.get(&(*format, *opcode)).is_some_and(|known| known.contains(&names)) && ours != Some(names) {
+            if !known.get(&(base(format), *opcode)).is_some_and(|known| known.contains(&names)) && ours != Some(names) {
                 self.differences.push(format!("{format} opcode {opcode:#x}: LLVM reads {words:08x?} as `{text}`"));
             }
         }

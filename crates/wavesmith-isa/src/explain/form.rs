@@ -6,10 +6,10 @@ use super::{joined, out_of_range, processors_with};
 use crate::constant::ConstantFault;
 use crate::encode::Encoder;
 use crate::isa::SUFFIXES;
-use crate::notation::{Syntax, describe};
+use crate::notation::{Syntax, describe, range};
 use crate::slot::{Accepts, OperandSlot, Switch};
 use crate::statement::{Argument, Fault, Mismatch, Modifier, Statement};
-use crate::tables::{Form, Layout, NOTATIONS, NotationId, TH};
+use crate::tables::{Form, Layout, NOTATIONS, NotationId, Sign, TH};
 use crate::{Bank, Error, Isa, OperandValue, Role, Span, Storage};
 
 #[cold]
@@ -109,7 +109,8 @@ pub fn constant(fault: ConstantFault, span: Span) -> Error {
         ConstantFault::FloatForInteger => error("expected an integer, found a float")
             .strict("float-for-integer")
             .help("write the bits that are meant as an integer"),
-        ConstantFault::Extended(value) => {
+        ConstantFault::Extended { literal, signed } => {
+            let value = if signed { i64::from(literal as i32) } else { literal.into() };
             error(&format!("the hardware extends this 32-bit literal to {value:#018x}, which is not the value written"))
                 .strict("literal-extension")
                 .help(format!("if that is meant, write `{value}`; if not, build the value in a register pair"))
@@ -129,7 +130,7 @@ pub fn constant(fault: ConstantFault, span: Span) -> Error {
                 .strict("literal-width")
                 .help("write `lit64(...)`")
         }
-        ConstantFault::CannotFold => error("`neg` and `abs` on the bits of a double need the `_e64` form"),
+        ConstantFault::CannotFold => error("`neg` and `abs` do not apply to the bits of a double; write it as a float"),
     }
 }
 
@@ -201,12 +202,16 @@ impl Case<'_> {
     fn modifier(&self, modifier: &Modifier, fault: Fault) -> Error {
         let (span, what) = (modifier.span.clone(), describe(modifier.notation));
         match fault {
-            Fault::OutOfRange { min, max } => {
+            Fault::OutOfRange => {
+                let (min, max) = self
+                    .layout
+                    .modifier(modifier.notation)
+                    .map_or((0, 0), |slot| range(slot.notation.sign, slot.field));
                 out_of_range(&what, modifier.value, min, max, span).strict("field-overflow")
             }
             Fault::WrongHint => Error::new(span, "this hint is for another kind of access (load, store or atomic)"),
             Fault::HintScope => {
-                Error::new(span, "with `scope:SCOPE_SYS` this hint is written BYPASS, and otherwise it is not")
+                Error::new(span, "with `scope:SCOPE_SYS`, and only with it, this value of `th` is written BYPASS")
             }
             Fault::NoSwizzle => Error::new(span, "only `ds_swizzle_b32` takes `swizzle(...)`"),
             _ => Error::new(span, format!("{what} sets something that `{}` does not have here", self.name))
@@ -240,7 +245,8 @@ impl Case<'_> {
             }
             Fault::NoHalves => error(format!("{field} takes a whole register, not a half")),
             Fault::HalfOutOfReach => error("this form reaches the 16-bit halves of v0 to v127 only".to_owned()),
-            Fault::SourceModifier(name) => {
+            Fault::SourceModifier(wrapper) => {
+                let name = format!("{wrapper:?}").to_lowercase();
                 error(format!("{field} of `{}` takes no `{name}` in this form", self.name)).strict("dropped-modifier")
             }
             Fault::Unencodable => error(format!("{field} has too few bits to name {found}")).strict("field-overflow"),
@@ -253,7 +259,8 @@ impl Case<'_> {
             Fault::NotYetKnown => {
                 error(format!("{field} needs a value that is known here")).help("define the symbol before this line")
             }
-            Fault::OutOfRange { min, max } => {
+            Fault::OutOfRange => {
+                let (min, max) = range(slot.notation.map_or(Sign::Unsigned, |notation| notation.sign), slot.field);
                 let value = if let OperandValue::Integer(value) = argument.operand.value { value } else { 0 };
                 out_of_range(&format!("this {}-bit operand", slot.field.width()), value, min, max, span)
                     .strict("field-overflow")
@@ -267,9 +274,6 @@ impl Case<'_> {
                 error("the two results of a dual instruction must be one even and one odd register".to_owned())
             }
             Fault::SharedSwitch => error("the data operands must be all VGPRs or all AGPRs".to_owned()),
-            Fault::SharedField => error("with `compr`, the second register of each pair is not encoded".to_owned())
-                .strict("dropped-operand")
-                .help("name the first register of the pair twice"),
             Fault::SecondLiteral => error("an instruction has room for one literal, and this is a second".to_owned()),
             _ => error(format!("expected {} for {field}, found {found}", class(slot))),
         }

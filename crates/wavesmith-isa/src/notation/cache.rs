@@ -30,7 +30,7 @@ impl Parser<'_, '_> {
 pub(super) fn check_hint(hint: &Modifier, expected: Names, statement: &Statement) -> Result<(), Fault> {
     let (Spelt::Named(names) | Spelt::Bypass(names)) = hint.spelling else { return Ok(()) };
     let is_system = statement.modifier(SCOPE).is_some_and(|scope| scope.value == SYSTEM_SCOPE.into());
-    let is_ambiguous = hint.value == BYPASS.into() && names != ATOMIC_HINT_NAMES;
+    let is_ambiguous = hint.value == BYPASS.into();
     if names != expected && hint.value != 0 {
         Err(Fault::WrongHint)
     } else if is_ambiguous && is_system != matches!(hint.spelling, Spelt::Bypass(_)) {

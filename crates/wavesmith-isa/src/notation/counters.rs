@@ -1,6 +1,6 @@
 //! Operands made of named bit fields: `vmcnt(0) lgkmcnt(1)`, `depctr_va_vdst(0)`, `instid0(VALU_DEP_1) | instskip(NEXT)`.
 
-use crate::bits::{Draft, Words};
+use crate::bits::Words;
 use crate::parse::Parser;
 use crate::tables::{COUNTERS, Counter, Counters, DEPENDENCY_COUNTERS, WAIT_COUNTERS};
 use crate::{Error, Instruction, Isa, Span, Text, explain, starts_name};
@@ -13,7 +13,7 @@ impl Counters {
     pub(super) fn print(self, isa: &Isa, packed: u32, text: &mut Text) {
         let words = Words::new(packed.into(), 0);
         let counters = self.on(isa).map(|counter| (counter, words.field(counter.field)));
-        let known_bits = || self.on(isa).fold(0, |bits, counter| bits | counter.placed(counter.field.max()));
+        let known_bits = || self.on(isa).fold(0, |bits, counter| bits | counter.field.placed(counter.field.max()));
         if self == DEPENDENCY_COUNTERS && packed & !known_bits() != 0 {
             return text.push_hex(packed.into());
         }
@@ -41,12 +41,6 @@ impl Counter {
     fn idle(&self) -> u32 {
         if self.values.is_some() { 0 } else { self.field.max() }
     }
-
-    fn placed(&self, value: u32) -> u32 {
-        let mut draft = Draft::new(0);
-        draft.overwrite(self.field, value);
-        draft.words.0[0]
-    }
 }
 
 impl Isa {
@@ -68,17 +62,17 @@ impl Parser<'_, '_> {
         if ahead.name().is_empty() || !ahead.eat(b'(') {
             return Ok(None);
         }
-        let mut packed = group.on(self.isa).fold(0, |bits, counter| bits | counter.placed(counter.idle()));
+        let mut packed = group.on(self.isa).fold(0, |bits, counter| bits | counter.field.placed(counter.idle()));
         let mut given = 0;
         loop {
             let (word, span) = self.word();
             let (counter, value) = self.counter(group, word, span.clone())?;
-            let mask = counter.placed(counter.field.max());
-            if given & mask != 0 && (packed & mask != counter.placed(value) || group == DEPENDENCY_COUNTERS) {
+            let mask = counter.field.placed(counter.field.max());
+            if given & mask != 0 && (packed & mask != counter.field.placed(value) || group == DEPENDENCY_COUNTERS) {
                 let message = format!("`{}` is given twice, and only one value can be kept", counter.name.text());
                 return Err(Error::new(span, message).strict("repeated-field").help("remove one of them"));
             }
-            (packed, given) = (packed & !mask | counter.placed(value), given | mask);
+            (packed, given) = (packed & !mask | counter.field.placed(value), given | mask);
             let separated = match counter.values {
                 Some(_) => self.cursor.eat(b'|'),
                 None => self.cursor.eat(b'&') || self.cursor.eat(b',') || starts_name(self.cursor.peek()),

@@ -159,7 +159,7 @@ impl Parser<'_, '_> {
     }
 
     /// Takes an immediate operand that has a syntax of its own.
-    #[inline]
+    #[inline(never)]
     pub fn own_syntax(&mut self, notation: Option<NotationId>) -> Result<Option<i64>, Error> {
         let Some(notation) = notation else { return Ok(None) };
         match notation.syntax {
@@ -252,18 +252,24 @@ pub fn put_modifier(
 
 #[inline]
 pub fn put_number(value: i64, sign: Sign, field: Field, draft: &mut Draft) -> Result<(), Fault> {
-    let largest = i64::from(field.max());
-    let (min, max) = match sign {
-        Sign::Unsigned => (0, largest),
-        Sign::Signed => (!(largest >> 1), largest >> 1),
-        Sign::Either => (!(largest >> 1), largest),
-    };
+    let (min, max) = range(sign, field);
     if !(min..=max).contains(&value) {
-        Err(Fault::OutOfRange { min, max })
+        Err(Fault::OutOfRange)
     } else if draft.put(field, value as u32) {
         Ok(())
     } else {
         Err(Fault::Element)
+    }
+}
+
+/// The smallest and the largest number that a field takes.
+#[inline]
+pub fn range(sign: Sign, field: Field) -> (i64, i64) {
+    let largest = i64::from(field.max());
+    match sign {
+        Sign::Unsigned => (0, largest),
+        Sign::Signed => (!(largest >> 1), largest >> 1),
+        Sign::Either => (!(largest >> 1), largest),
     }
 }
 

@@ -4,6 +4,7 @@ use super::{Extent, Parser};
 use crate::{Error, Operand, OperandValue, Storage, starts_name};
 
 impl Parser<'_, '_> {
+    #[inline(never)]
     pub(super) fn operand(&mut self, takes_off: bool) -> Result<Operand, Error> {
         let mut ahead = self.cursor;
         if takes_off && ahead.name() == b"off" {
@@ -37,6 +38,8 @@ impl Parser<'_, '_> {
         for (_, closer) in closers.into_iter().filter(|&(opened, _)| opened) {
             self.expect(closer)?;
         }
+        // LLVM forgets `lit` between bars, which changes no value.
+        let storage = if bars { Storage::Shortest } else { storage };
         Ok(Operand { value, neg: neg || minus, abs: abs || bars, sext, storage })
     }
 

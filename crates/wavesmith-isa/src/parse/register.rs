@@ -1,6 +1,7 @@
 //! Registers in source: `v1`, `v1.h`, `s[2:3]`, `[s2, s3]`, `vcc`.
 
 use super::Parser;
+use crate::cursor::short_decimal;
 use crate::register::scalar_alignment;
 use crate::statement::{Argument, Statement};
 use crate::tables::VGPR_MSB;
@@ -14,35 +15,49 @@ enum Head {
 }
 
 /// Takes the name of a register, and leaves the cursor alone if there is none.
-#[inline]
+#[inline(always)]
 fn head(cursor: &mut Cursor<'_>) -> Option<Head> {
     let mut ahead = *cursor;
-    let rest = ahead.rest();
-    let letters = rest.iter().position(|byte| !byte.is_ascii_lowercase()).unwrap_or(rest.len());
-    let head = match Bank::with_prefix(&rest[..letters]) {
-        Some(bank) => {
-            ahead.advance(letters);
-            numbered(bank, &mut ahead)?
-        }
-        None if letters == 0 => return None,
-        None => Head::Whole(Register::named(ahead.name())?),
+    let window = ahead.window();
+    let (bank, letters) = match Bank::starting(window) {
+        Some(prefix) => prefix,
+        None if (window as u8).is_ascii_lowercase() => return named(cursor).map(Head::Whole),
+        None => return None,
+    };
+    let (first, digits) = short_decimal(window >> (8 * letters));
+    ahead.advance(letters + digits);
+    let head = match ahead.peek() {
+        next if digits > 0 && !continues_name(next) => Head::Whole(Register::new(bank, first, 1)),
+        b'[' => Head::Prefix(bank),
+        _ => return unusual(bank, first, digits, ahead, cursor),
     };
     *cursor = ahead;
     Some(head)
 }
 
-#[inline]
-fn numbered(bank: Bank, cursor: &mut Cursor<'_>) -> Option<Head> {
-    if !cursor.peek().is_ascii_digit() {
-        return (!continues_name(cursor.peek()) && cursor.skip_space() == b'[').then_some(Head::Prefix(bank));
+#[inline(never)]
+fn named(cursor: &mut Cursor<'_>) -> Option<Register> {
+    let mut ahead = *cursor;
+    let register = Register::named(ahead.name())?;
+    *cursor = ahead;
+    Some(register)
+}
+
+/// Finishes a name that starts as a numbered register does, and goes on with a half, more digits or a space.
+#[inline(never)]
+fn unusual<'a>(bank: Bank, first: u16, digits: usize, mut ahead: Cursor<'a>, cursor: &mut Cursor<'a>) -> Option<Head> {
+    let mut register = Register::new(bank, first, 1);
+    while ahead.peek().is_ascii_digit() {
+        register.first = register.first.saturating_mul(10).saturating_add(u16::from(ahead.peek() - b'0'));
+        ahead.advance(1);
     }
-    let mut first = 0u16;
-    while cursor.peek().is_ascii_digit() {
-        first = first.saturating_mul(10).saturating_add(u16::from(cursor.peek() - b'0'));
-        cursor.advance(1);
-    }
-    let half = half(cursor);
-    (!continues_name(cursor.peek())).then_some(Head::Whole(Register { bank, first, count: 1, half }))
+    register.half = half(&mut ahead);
+    let head = match digits {
+        0 => (register.half.is_none() && ahead.skip_space() == b'[').then_some(Head::Prefix(bank))?,
+        _ => (!continues_name(ahead.peek())).then_some(Head::Whole(register))?,
+    };
+    *cursor = ahead;
+    Some(head)
 }
 
 #[inline]
@@ -60,6 +75,7 @@ fn half(cursor: &mut Cursor<'_>) -> Option<Half> {
 }
 
 impl Parser<'_, '_> {
+    #[inline(never)]
     pub(super) fn at_register(&self) -> bool {
         let mut ahead = self.cursor;
         ahead.eat(b'[');
@@ -76,7 +92,7 @@ impl Parser<'_, '_> {
     }
 
     /// Like [`Parser::register`], whether the processor has it or not.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unchecked_register(&mut self) -> Result<Option<Register>, Error> {
         match self.unlisted_register()? {
             None if self.cursor.peek() == b'[' && self.at_register() => self.register_list().map(Some),
@@ -84,7 +100,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn unlisted_register(&mut self) -> Result<Option<Register>, Error> {
         match head(&mut self.cursor) {
             None => Ok(None),
@@ -93,7 +109,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn range(&mut self, bank: Bank) -> Result<Register, Error> {
         let start = self.cursor.position();
         self.cursor.advance(1);
@@ -115,6 +131,7 @@ impl Parser<'_, '_> {
     }
 
     /// Takes consecutive registers in brackets as one tuple.
+    #[inline(never)]
     fn register_list(&mut self) -> Result<Register, Error> {
         self.cursor.advance(1);
         let mut tuple: Option<Register> = None;
@@ -136,6 +153,7 @@ impl Parser<'_, '_> {
     }
 
     /// Takes an image's address as a list of registers, on processors that can store one.
+    #[inline(never)]
     pub(super) fn address_list(&mut self, statement: &mut Statement) -> Result<bool, Error> {
         let takes_lists = statement.mnemonic.all_forms().any(|form| form.layout().framing.words > 2);
         if !takes_lists || statement.arguments.len() != 1 || !self.at_register() {
@@ -156,19 +174,17 @@ impl Parser<'_, '_> {
 
 impl Isa {
     /// Checks that the processor has these registers, whichever instruction they are for.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_register(&self, register: Register, span: impl FnOnce() -> Span) -> Result<(), Error> {
-        let is_scalar = matches!(register.bank, Bank::Scalar | Bank::Trap);
+        let misalignment =
+            if matches!(register.bank, Bank::Scalar | Bank::Trap) { scalar_alignment(register.count) - 1 } else { 0 };
+        let size = self.variant.registers.size_of(register.bank);
         // With `s_set_vgpr_msb`, a tuple may run on into the next 256 registers.
-        let reach = if register.bank == Bank::Vector && self.has(VGPR_MSB) {
-            Register { count: 1, ..register }
-        } else {
-            register
-        };
-        let is_valid = reach.end() <= self.variant.registers.size_of(register.bank)
-            && !(is_scalar && register.first % scalar_alignment(register.count) != 0)
-            && (register.half.is_none()
-                || (register.bank == Bank::Vector && register.count == 1 && self.target().accepts_halves));
+        let runs_on = || register.bank == Bank::Vector && self.has(VGPR_MSB) && register.first < size;
+        let has_halves = || register.bank == Bank::Vector && register.count == 1 && self.target().accepts_halves;
+        let is_valid = (register.end() <= size || runs_on())
+            && register.first & misalignment == 0
+            && (register.half.is_none() || has_halves());
         if is_valid { Ok(()) } else { Err(explain::register(self, register, span())) }
     }
 }
