@@ -9,6 +9,10 @@ pub struct Cursor<'a> {
 
 const STARTS_NAME: u8 = 1;
 const CONTINUES_NAME: u8 = 2;
+const BLANK: u8 = 4;
+const SLASH: u8 = 8;
+const ENDS_STATEMENT: u8 = 16;
+const ENDS_OPERAND: u8 = 32;
 
 static BYTE_CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
@@ -17,6 +21,10 @@ static BYTE_CLASSES: [u8; 256] = {
         classes[byte] = match byte as u8 {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' => STARTS_NAME | CONTINUES_NAME,
             b'0'..=b'9' | b'$' | b'?' => CONTINUES_NAME,
+            b' ' | b'\t' => BLANK,
+            b'/' => SLASH,
+            b'\n' | b'\r' | b';' => ENDS_STATEMENT | ENDS_OPERAND,
+            b',' | b':' | b']' | b')' => ENDS_OPERAND,
             _ => 0,
         };
         byte += 1;
@@ -34,6 +42,12 @@ pub fn starts_name(byte: u8) -> bool {
 #[inline]
 pub fn continues_name(byte: u8) -> bool {
     BYTE_CLASSES[usize::from(byte)] & CONTINUES_NAME != 0
+}
+
+/// Whether no expression can go on with this byte.
+#[inline]
+pub(crate) fn ends_operand(byte: u8) -> bool {
+    BYTE_CLASSES[usize::from(byte)] & ENDS_OPERAND != 0
 }
 
 const ONES: u64 = u64::from_le_bytes([1; 8]);
@@ -108,16 +122,16 @@ impl<'a> Cursor<'a> {
     /// Skips blanks and `/* */` comments, and returns the byte after them. An unclosed comment is not skipped.
     #[inline]
     pub fn skip_space(&mut self) -> u8 {
+        // Tests of classes, where a `match` on the byte would become a jump that is hard to predict.
         loop {
-            match self.peek() {
-                byte @ b'0'.. => return byte,
-                b' ' | b'\t' => self.position += 1,
-                b'/' => match self.block_comment_length() {
-                    Some(length) => self.position += length,
-                    None => return b'/',
-                },
-                byte => return byte,
+            let byte = self.peek();
+            let class = BYTE_CLASSES[usize::from(byte)];
+            if class & (BLANK | SLASH) == 0 {
+                return byte;
             }
+            let length = if class & BLANK != 0 { Some(1) } else { self.block_comment_length() };
+            let Some(length) = length else { return byte };
+            self.position += length;
         }
     }
 
@@ -139,11 +153,8 @@ impl<'a> Cursor<'a> {
     /// Skips space, and tells whether a line break or a line comment comes next.
     #[inline]
     pub fn at_statement_end(&mut self) -> bool {
-        match self.skip_space() {
-            b'\n' | b'\r' | b';' => true,
-            b'/' => self.peek_at(1) == b'/',
-            _ => false,
-        }
+        let class = BYTE_CLASSES[usize::from(self.skip_space())];
+        class & ENDS_STATEMENT != 0 || (class & SLASH != 0 && self.peek_at(1) == b'/')
     }
 
     /// Takes the name at the cursor; it is empty if none starts here.

@@ -6,7 +6,7 @@ mod register;
 use wavesmith_target::Generation;
 
 use crate::constant::ConstantFault;
-use crate::cursor::short_decimal;
+use crate::cursor::{ends_operand, short_decimal};
 use crate::print::Plain;
 use crate::slot::OperandSlot;
 use crate::statement::{Argument, Spelt, Statement};
@@ -191,7 +191,10 @@ impl<'a> Parser<'_, 'a> {
     /// A relocation cannot express a branch to anything but a symbol.
     fn check_branch_target(&self, slot: Option<&OperandSlot>, span: &Span) -> Result<(), Error> {
         let text = self.cursor.text()[span.clone()].trim_ascii_end();
-        let is_symbol = text.starts_with(b"\"") || !text.iter().any(|byte| b"+-*/%<>&|^~!".contains(byte));
+        let is_operator = |byte: &u8| {
+            matches!(byte, b'+' | b'-' | b'*' | b'/' | b'%' | b'<' | b'>' | b'&' | b'|' | b'^' | b'~' | b'!')
+        };
+        let is_symbol = text.starts_with(b"\"") || !text.iter().any(is_operator);
         if is_symbol || slot.is_none_or(|slot| slot.notation.is_none()) {
             return Ok(());
         }
@@ -338,12 +341,6 @@ impl<'a> Parser<'_, 'a> {
             value => Err(explain::out_of_range(what, value, min, max, self.span_from(start))),
         }
     }
-}
-
-/// Whether no expression can go on with this byte.
-#[inline]
-fn ends_operand(byte: u8) -> bool {
-    matches!(byte, b',' | b':' | b']' | b')' | b'\n')
 }
 
 #[inline]

@@ -10,7 +10,7 @@ use crate::constant::Spelling;
 use crate::isa::SUFFIXES;
 use crate::notation::{self, Syntax};
 use crate::operand::{Half, Register};
-use crate::register::{Meaning, OFF_CODE, VECTOR_CODES};
+use crate::register::{LITERAL_CODE, Meaning, OFF_CODE, VECTOR_CODES};
 use crate::slot::{Accepts, Halves, OperandSlot, Separator};
 use crate::tables::{ModifierSlot, OP_SEL};
 use crate::{Cursor, Error, Expressions, Extent, FixupKind, Instruction, Isa, Number, Piece, Text, Value};
@@ -159,7 +159,7 @@ impl Printer {
         if slot.is_address() {
             return self.print_address(instruction, slot, text);
         }
-        let (opening, closing) = brackets(words, slot);
+        let (opening, closing) = brackets(words, slot, style);
         text.push_piece(opening);
         self.print_code(instruction, slot, style, text);
         text.push_piece(closing);
@@ -231,20 +231,24 @@ impl Printer {
 
 /// What `neg`, `abs` and `sext` put before and after an operand.
 #[inline]
-fn brackets(words: &Words, slot: &OperandSlot) -> &'static (Piece, Piece) {
-    static BRACKETS: [(Piece, Piece); 6] = [
+fn brackets(words: &Words, slot: &OperandSlot, style: Style) -> &'static (Piece, Piece) {
+    static BRACKETS: [(Piece, Piece); 8] = [
         (Piece::new(""), Piece::new("")),
         (Piece::new("-"), Piece::new("")),
         (Piece::new("|"), Piece::new("|")),
         (Piece::new("-|"), Piece::new("|")),
         (Piece::new("sext("), Piece::new(")")),
         (Piece::new("neg("), Piece::new(")")),
+        (Piece::new("abs("), Piece::new(")")),
+        (Piece::new("-abs("), Piece::new(")")),
     ];
     let is_constant = || matches!(slot.code(words).0, 128..=208 | 240..=248 | 255);
     &BRACKETS[match (words.bit(slot.neg), words.bit(slot.abs), words.bit(slot.sext)) {
         (_, _, true) => 4,
         // A minus sign would become part of a number.
         (true, false, _) if is_constant() => 5,
+        // Between bars, `lit` would be forgotten.
+        (neg, true, _) if style.exact && slot.code(words).0 == LITERAL_CODE => 6 + usize::from(neg),
         (neg, abs, _) => usize::from(neg) + 2 * usize::from(abs),
     }]
 }

@@ -7,12 +7,11 @@ impl Parser<'_, '_> {
     #[inline(never)]
     pub(super) fn operand(&mut self, takes_off: bool) -> Result<Operand, Error> {
         let mut ahead = self.cursor;
-        if takes_off && ahead.name() == b"off" {
+        let name = ahead.name();
+        if takes_off && name == b"off" {
             self.cursor = ahead;
             return Ok(Operand::new(OperandValue::Off));
-        }
-        let mut ahead = self.cursor;
-        if matches!(ahead.name(), b"neg" | b"abs" | b"sext" | b"lit" | b"lit64") && ahead.skip_space() != b'(' {
+        } else if matches!(name, b"neg" | b"abs" | b"sext" | b"lit" | b"lit64") && ahead.skip_space() != b'(' {
             self.cursor = ahead;
             return Err(self.expected("`(`"));
         } else if self.cursor.rest().starts_with(b"--") {
