@@ -23,6 +23,8 @@ impl Dependencies {
     pub fn take(&mut self, flags: &mut Flags) -> anyhow::Result<bool> {
         if flags.is(&["MD", "MMD"]) {
             self.is_wanted = true;
+        } else if let Some(file) = flags.joined("Wp,-MD,")?.or(flags.joined("Wp,-MMD,")?) {
+            (self.is_wanted, self.file) = (true, Some(file.into()));
         } else if flags.is(&["MP"]) {
             self.has_empty_rules = true;
         } else if let Some(file) = flags.joined("MF")? {

@@ -13,7 +13,6 @@ use crate::asm::{SearchPath, input_name, parse_definition, working_directory};
 use crate::llvm::flags::Flags;
 
 const DEFAULT_DWARF_VERSION: u16 = 5;
-const ERROR_LIMIT: usize = 50;
 
 /// Flags that ask for what happens anyway, or that matter only to a compiler.
 #[rustfmt::skip]
@@ -64,22 +63,16 @@ impl Request {
             self.assembler_arguments.extend(list.split(',').map(OsString::from));
         } else if let Some(list) = flag.strip_prefix("Wl,") {
             self.linker_arguments.extend(list.split(',').map(OsString::from));
-        } else if let Some((_, file)) = flag.split_once(',').filter(|_| flag.starts_with("Wp,-M")) {
-            let (kind, file) = file.split_once(',').context("expected -Wp,-MD,FILE")?;
-            let mut spelt_out = Flags::new(&[kind, "-MF", file].map(OsString::from))?;
-            while spelt_out.advance() {
-                self.take(&mut spelt_out)?;
-            }
         } else if flag == "c" {
             self.stops_at_objects = true;
         } else if flag == "w" {
             self.warnings = Warnings::Hidden;
         } else if flag == "s" {
             self.linker_arguments.push("-s".into());
-        } else if !(has_no_effect(flag)
-            || self.take_debug_flag(flags)?
+        } else if !(self.take_debug_flag(flags)?
             || self.target.take(flags)?
-            || self.dependencies.take(flags)?)
+            || self.dependencies.take(flags)?
+            || flags.flag().is_some_and(has_no_effect))
         {
             self.take_with_value(flags)?;
         }
@@ -142,7 +135,6 @@ impl Request {
             self.take_assembler_flag(&mut flags)?;
         }
         self.target.apply(&mut self.options)?;
-        self.options.error_limit = Some(ERROR_LIMIT);
         self.options.dwarf_version.get_or_insert(DEFAULT_DWARF_VERSION);
         // The assembler can name the line that needs an undefined symbol, and the linker cannot.
         self.options.standalone = !self.stops_at_objects && self.linker_arguments.len() == 1;
