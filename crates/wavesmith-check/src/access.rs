@@ -112,6 +112,8 @@ bitflags::bitflags! {
         const DATA = 1 << 8;
         /// Read as `vccz` or `execz`.
         const ZERO_FLAG = 1 << 9;
+        /// The lane mask of `v_cndmask`.
+        const MASK = 1 << 10;
 
         const ANY_READ = Ports::READ.bits() | Ports::IMPLIED_READ.bits();
         const TOUCH = Ports::READ.bits() | Ports::WRITE.bits();
@@ -173,7 +175,8 @@ fn named_read(field: &str, register: Register, class: Class) -> Ports {
     match field {
         "src0" => ports |= Ports::FIRST_SOURCE,
         "src1" if class.intersects(Class::READ_LANE | Class::WRITE_LANE) => ports |= Ports::LANE_SELECT,
-        "src2" | "vcc" if class.contains(Class::TAKES_MASK) => ports = Ports::READ,
+        "src2" | "vcc" if class.contains(Class::TAKES_CARRY) => ports = Ports::READ,
+        "src2" | "vcc" if class.contains(Class::SELECTS) => ports = Ports::READ | Ports::MASK,
         _ => {}
     }
     if class.intersects(Class::MATRIX | Class::DOT) {

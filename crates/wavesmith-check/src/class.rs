@@ -40,45 +40,45 @@ bitflags::bitflags! {
         const DIV_FMAS = 1 << 23;
         const READ_ACCUMULATOR = 1 << 24;
         const WRITE_ACCUMULATOR = 1 << 25;
-        /// Its last source is a carry or a lane mask.
-        const TAKES_MASK = 1 << 26;
+        const TAKES_CARRY = 1 << 26;
+        const SELECTS = 1 << 27;
 
-        const SET_REGISTER = 1 << 27;
-        const GET_REGISTER = 1 << 28;
-        const SET_VSKIP = 1 << 29;
-        const SET_STATE = 1 << 30;
-        const RETURN_FROM_TRAP = 1 << 31;
-        const NOP = 1 << 32;
-        const WAIT = 1 << 33;
-        const WAIT_FOR_ALU = 1 << 34;
-        const MESSAGE = 1 << 35;
+        const SET_REGISTER = 1 << 28;
+        const GET_REGISTER = 1 << 29;
+        const SET_VSKIP = 1 << 30;
+        const SET_STATE = 1 << 31;
+        const RETURN_FROM_TRAP = 1 << 32;
+        const NOP = 1 << 33;
+        const WAIT = 1 << 34;
+        const WAIT_FOR_ALU = 1 << 35;
+        const MESSAGE = 1 << 36;
         /// Reads `m0` without the usual interlock.
-        const EARLY_M0 = 1 << 36;
+        const EARLY_M0 = 1 << 37;
 
-        const FLAT = 1 << 37;
-        const BUFFER = 1 << 38;
-        const IMAGE = 1 << 39;
-        const SAMPLE = 1 << 40;
-        const RAY = 1 << 41;
+        const FLAT = 1 << 38;
+        const BUFFER = 1 << 39;
+        const IMAGE = 1 << 40;
+        const SAMPLE = 1 << 41;
+        const RAY = 1 << 42;
         /// Completes as a load does, even without a result.
-        const LOAD = 1 << 42;
+        const LOAD = 1 << 43;
         /// Counts on no counter that guards registers.
-        const UNCOUNTED = 1 << 43;
-        const GDS = 1 << 44;
+        const UNCOUNTED = 1 << 44;
+        const GDS = 1 << 45;
         /// Moves the low or the high half of a register only.
-        const LOW_HALF = 1 << 45;
-        const HIGH_HALF = 1 << 46;
+        const LOW_HALF = 1 << 46;
+        const HIGH_HALF = 1 << 47;
 
-        const WRITES_VECTOR = 1 << 47;
-        const WRITES_SCALAR = 1 << 48;
-        const WRITES_EXEC = 1 << 49;
-        const WRITES_M0 = 1 << 50;
-        const WRITES_VSKIP = 1 << 51;
-        const READS_ZERO_FLAG = 1 << 52;
+        const WRITES_VECTOR = 1 << 48;
+        const WRITES_SCALAR = 1 << 49;
+        const WRITES_EXEC = 1 << 50;
+        const WRITES_M0 = 1 << 51;
+        const WRITES_VSKIP = 1 << 52;
+        const READS_ZERO_FLAG = 1 << 53;
         /// Puts its result somewhere other than the low bits.
-        const SHIFTS_RESULT = 1 << 53;
+        const SHIFTS_RESULT = 1 << 54;
         /// Reads over 64 bits of data late.
-        const WIDE_STORE = 1 << 54;
+        const WIDE_STORE = 1 << 55;
     }
 }
 
@@ -94,7 +94,8 @@ const BY_PREFIX: &[(Class, &[&str])] = &[
     (Class::DIV_FMAS,          &["v_div_fmas"]),
     (Class::READ_ACCUMULATOR,  &["v_accvgpr_read"]),
     (Class::WRITE_ACCUMULATOR, &["v_accvgpr_write"]),
-    (Class::TAKES_MASK,        &["v_addc_", "v_subb", "v_cndmask"]),
+    (Class::TAKES_CARRY,       &["v_addc_", "v_subb"]),
+    (Class::SELECTS,           &["v_cndmask"]),
     (Class::SET_REGISTER,      &["s_setreg"]),
     (Class::GET_REGISTER,      &["s_getreg"]),
     (Class::SET_VSKIP,         &["s_setvskip"]),

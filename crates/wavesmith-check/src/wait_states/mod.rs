@@ -3,16 +3,16 @@
 //! The state lists the recent instructions that some rule starts from, each with the least time since it ran.
 
 mod rule;
+mod selection;
 mod table;
-
-use foldhash::HashMap;
 
 use crate::access::{Access, Ports};
 use crate::class::{Class, modifier};
 use crate::code::{Code, Step, StepId};
 use crate::dataflow::{Analysis, Fact, Hazard, Judge};
-use crate::targets::Targets;
 use rule::{Clock, Link, Rule, Topic};
+pub use selection::Rules;
+use selection::{Roles, RuleSet};
 use table::TOPICS;
 
 /// Some clocks can stand still for ever. Keeping no more instructions than this keeps the time linear.
@@ -22,54 +22,6 @@ const LONGEST_NOP: u8 = 16;
 
 pub fn rule_names() -> impl Iterator<Item = &'static str> {
     TOPICS.chunk_by(|a, b| a.name == b.name).map(|topics| topics[0].name)
-}
-
-/// A bit for each of [`Rules::rules`].
-type RuleSet = u64;
-
-/// The rules in which an instruction can be the first, and those in which it can be the second.
-#[derive(Clone, Copy, Default)]
-struct Roles {
-    first: RuleSet,
-    second: RuleSet,
-}
-
-/// The rules of one target.
-pub struct Rules {
-    rules: Vec<(&'static Topic, &'static Rule)>,
-    by_clock: [RuleSet; Clock::ALL.len()],
-    /// Those that need no register in common.
-    unlinked: RuleSet,
-    roles: HashMap<Class, Roles>,
-}
-
-impl Rules {
-    pub fn new(targets: Targets) -> Rules {
-        let all = TOPICS.iter().flat_map(|topic| topic.rules.iter().map(move |rule| (topic, rule)));
-        let rules: Vec<_> = all.filter(|(_, rule)| rule.targets.intersects(targets)).collect();
-        Rules {
-            by_clock: Clock::ALL.map(|clock| select(&rules, |rule| rule.clock == clock)),
-            unlinked: select(&rules, |rule| rule.link == Link::Always),
-            roles: HashMap::default(),
-            rules,
-        }
-    }
-
-    fn roles(&mut self, class: Class) -> Roles {
-        *self.roles.entry(class).or_insert_with(|| Roles {
-            first: select(&self.rules, |rule| rule.first.admits(class) && rule.needed[class.passes_column()] > 0),
-            second: select(&self.rules, |rule| rule.second.admits(class)),
-        })
-    }
-
-    fn iter(&self, set: RuleSet) -> impl Iterator<Item = (&'static Topic, &'static Rule)> {
-        let remaining = std::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1)));
-        remaining.take_while(|&set| set != 0).map(|set| self.rules[set.trailing_zeros() as usize])
-    }
-}
-
-fn select(rules: &[(&Topic, &Rule)], wanted: impl Fn(&Rule) -> bool) -> RuleSet {
-    (0..).zip(rules).filter(|(_, (_, rule))| wanted(rule)).map(|(index, _)| 1 << index).sum()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -195,7 +147,8 @@ impl<'a> WaitStates<'a> {
                 let is_full_wait = has(Class::WAIT) && step.instruction.words()[0] as u16 == 0;
                 (has(Class::VALU | Class::EXPORT) || is_full_wait || self.code.drains(step, "depctr_vm_vsrc")).into()
             }
-            Clock::Clause => (!has(Class::SMEM)).into(),
+            Clock::ScalarClause => (!has(Class::SMEM)).into(),
+            Clock::VectorClause => (!has(Class::VMEM)).into(),
         }
     }
 
@@ -272,7 +225,7 @@ impl Analysis for WaitStates<'_> {
 fn describe(breach: &Breach<'_>, step: StepId) -> Hazard {
     let Breach { topic, rule, recent, needed, first, second } = *breach;
     let (unit, fix) = match rule.clock {
-        Clock::WaitStates | Clock::Clause => ("wait state", nops(breach.shortfall())),
+        Clock::WaitStates | Clock::ScalarClause | Clock::VectorClause => ("wait state", nops(breach.shortfall())),
         Clock::Vector | Clock::SourceReads => ("VALU instruction", vec!["v_nop"; breach.shortfall().into()].join("\n")),
         Clock::Draining => ("VALU instruction", "s_waitcnt_depctr depctr_va_vdst(0)".to_owned()),
     };
@@ -298,19 +251,4 @@ fn describe(breach: &Breach<'_>, step: StepId) -> Hazard {
 fn nops(wait_states: u8) -> String {
     let lengths = (0..wait_states).step_by(LONGEST_NOP.into()).map(|done| (wait_states - done).min(LONGEST_NOP));
     lengths.map(|length| format!("s_nop {}", length - 1)).collect::<Vec<_>>().join("\n")
-}
-
-#[cfg(test)]
-mod tests {
-    use wavesmith_target::{PROCESSORS, Setting, Target};
-
-    use super::*;
-
-    #[test]
-    fn the_rules_of_each_target_fit_a_set() {
-        for processor in PROCESSORS {
-            let targets = Targets::of(&Target { xnack: Setting::On, ..Target::new(processor) });
-            assert!(Rules::new(targets).rules.len() <= RuleSet::BITS as usize, "{}", processor.name);
-        }
-    }
 }

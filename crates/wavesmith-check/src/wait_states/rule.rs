@@ -65,11 +65,20 @@ pub enum Clock {
     /// VALU instructions and exports. Waiting for memory instructions to read their sources ends the hazard.
     SourceReads,
     /// Instructions other than scalar memory ones.
-    Clause,
+    ScalarClause,
+    /// Instructions other than vector memory ones.
+    VectorClause,
 }
 
 impl Clock {
-    pub const ALL: [Clock; 5] = [Clock::WaitStates, Clock::Vector, Clock::Draining, Clock::SourceReads, Clock::Clause];
+    pub const ALL: [Clock; 6] = [
+        Clock::WaitStates,
+        Clock::Vector,
+        Clock::Draining,
+        Clock::SourceReads,
+        Clock::ScalarClause,
+        Clock::VectorClause,
+    ];
 }
 
 /// An instruction of any of these classes.

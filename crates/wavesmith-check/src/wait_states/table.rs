@@ -1,7 +1,7 @@
 //! The wait-state rules. Each row gives the targets, the first instruction, the registers, the second instruction,
 //! and the distance that must lie between them. docs/checking.md lists where a row departs from its guide, and why.
 
-use super::rule::Clock::{Clause, Draining, SourceReads, Vector};
+use super::rule::Clock::{Draining, ScalarClause, SourceReads, Vector, VectorClause};
 use super::rule::Link::{Always, Exact, Forwarded, NotAwaited, OtherOpcode, Partial};
 use super::rule::{Party, Rule, Topic, any, fixed, passes};
 use crate::access::{Cells, Ports};
@@ -104,6 +104,9 @@ pub const TOPICS: &[Topic] = &[
         fixed(CDNA3_4, SCALAR_RESULT, SGPR, VALU.on(Ports::VALUE), 2),
         fixed(CDNA3_4, EXEC_RESULT,   EXEC, VALU.on(Ports::VALUE), 2),
     ]),
+    topic("select-mask", CDNA3_STATES, &[
+        fixed(CDNA3_4, SCALAR_RESULT, SGPR, any(&[Class::SELECTS]).on(Ports::MASK), 2),
+    ]),
     topic("m0", VEGA_STATES, &[
         fixed(GFX9, M0_RESULT, M0, any(&[Class::EARLY_M0]), 1).when(Always),
     ]),
@@ -114,8 +117,11 @@ pub const TOPICS: &[Topic] = &[
     topic("shifted-result", CDNA3_STATES, &[
         fixed(CDNA3_4, any(&[Class::SHIFTS_RESULT]).writes(), VGPR, VALU.reads(), 1),
     ]),
-    topic("scalar-clause", "CDNA3 ISA guide, 8.2.1.1", &[
-        fixed(GFX9_XNACK, SMEM.reads(), SGPR, SMEM.writes(), 1).counting(Clause),
+    topic("replayed-clause", "CDNA3 ISA guide, 8.2.1.1", &[
+        fixed(GFX9_XNACK, SMEM.that(Class::WRITES_SCALAR).reads(), SGPR,   SMEM.writes(), 1).counting(ScalarClause),
+    ]),
+    topic("replayed-clause", LLVM, &[
+        fixed(GFX9_XNACK, VMEM.that(Class::WRITES_VECTOR).reads(), VECTOR, VMEM.writes(), 1).counting(VectorClause),
     ]),
 
     topic("transcendental", CDNA3_STATES, &[
