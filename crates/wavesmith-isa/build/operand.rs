@@ -97,7 +97,7 @@ fn computed_size(name: &str, parts: &str) -> String {
         "ray" => format!("Ray(RayQuery::{})", camel_case(parts)),
         "address" => {
             let bits: Vec<_> = parts.split('+').map(|part| format!("AddressParts::{}", part.to_uppercase())).collect();
-            format!("Address(AddressParts({}), {})", bits.join(" | "), largest_address(parts).max(4))
+            format!("Address(AddressParts({}), {})", bits.join(" | "), largest_address(parts))
         }
         _ => camel_case(name),
     }

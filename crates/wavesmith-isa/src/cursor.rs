@@ -129,7 +129,12 @@ impl<'a> Cursor<'a> {
             if class & (BLANK | SLASH) == 0 {
                 return byte;
             }
-            let length = if class & BLANK != 0 { Some(1) } else { self.block_comment_length() };
+            let opens_comment = || self.peek_at(1) == b'*';
+            let length = if class & BLANK != 0 {
+                Some(1)
+            } else {
+                opens_comment().then(|| self.block_comment_length()).flatten()
+            };
             let Some(length) = length else { return byte };
             self.position += length;
         }

@@ -6,7 +6,7 @@ use crate::fixup::{Fixup, FixupKind};
 use crate::notation::{self, Syntax};
 use crate::operand::{Bank, Operand, OperandValue, Register, Role, Storage};
 use crate::register::{LITERAL_CODE, LITERAL64_CODE, OFF_CODE, VECTOR_CODES};
-use crate::size::{Size, Sizes};
+use crate::size::{ALWAYS_POSSIBLE, Size, Sizes};
 use crate::slot::{Accepts, Halves, OperandSlot};
 use crate::statement::{Argument, Fault, Mismatch, Statement, Wrapper};
 use crate::tables::{
@@ -210,7 +210,12 @@ impl<'a> Encoder<'a> {
     fn put_address(&mut self, slot: &OperandSlot, entries: &[Argument]) -> Result<(), (usize, Fault)> {
         let shape = self.sizes().address_shape(slot);
         let may_end_in_tuple = entries.len() == 1 || self.isa.has(PARTIAL_ADDRESS_LISTS);
-        let is_possible = !matches!(slot.size, Size::Address(_, largest) if shape.iter().sum::<u8>() > largest);
+        let largest = match slot.size {
+            Size::Address(_, largest) if entries.len() > 1 => largest,
+            Size::Address(_, largest) => largest.max(ALWAYS_POSSIBLE),
+            _ => u8::MAX,
+        };
+        let is_possible = shape.iter().sum::<u8>() <= largest;
         if !is_possible || shape.len() != entries.len() || (shape.last() > Some(&1) && !may_end_in_tuple) {
             return Err((0, Fault::AddressList { expected: shape.iter().sum() }));
         }

@@ -3,7 +3,7 @@
 mod form;
 
 pub use form::{constant, mismatch};
-use wavesmith_target::{PROCESSORS, Target};
+use wavesmith_target::{PROCESSORS, Target, WaveSize};
 
 use crate::isa::split_suffix;
 use crate::register::scalar_alignment;
@@ -61,6 +61,9 @@ impl Isa {
     /// Says why [`Isa::mnemonic`] found nothing: which processors have the name, or the nearest spelling.
     pub fn unknown_mnemonic(&self, name: &[u8], span: Span) -> Error {
         let written = String::from_utf8_lossy(name);
+        if Isa::new(Target { wave_size: WaveSize::Wave32, ..*self.target() }).mnemonic(name).is_some() {
+            return Error::new(span, format!("`{written}` is only for wave32, and this is assembled for wave64"));
+        }
         absent(self, &format!("instruction `{written}`"), span.clone(), |other| other.mnemonic(name).is_some())
             .unwrap_or_else(|| {
                 let (stem, suffix) = written.split_at_checked(split_suffix(name).0.len()).unwrap_or((&written, ""));

@@ -136,7 +136,7 @@ fn number_of(name: &[u8]) -> Option<u32> {
     loop {
         match index(MNEMONIC_SLOTS + slot) {
             u32::MAX => return None,
-            number if Name(index(MNEMONIC_NAMES + number)).bytes() == name => return Some(number),
+            number if Name(index(MNEMONIC_NAMES + number)).is(name) => return Some(number),
             _ => slot = (slot + 1) % (1 << SLOT_BITS),
         }
     }

@@ -1,6 +1,6 @@
 //! Number literals.
 
-use crate::cursor::continues_name;
+use crate::cursor::{continues_name, short_decimal};
 use crate::{Cursor, Error};
 
 /// A number as it was written.
@@ -16,8 +16,28 @@ impl Cursor<'_> {
     ///
     /// Integers are decimal, `0x1f`, `1fh`, `0b101` or `017`, with an optional C suffix. The letter of a local
     /// label reference such as `1f` or `0b` is left for the caller.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Result<Number, Error> {
+        match self.short_integer(|next| !continues_name(next)) {
+            Some(value) => Ok(Number::Integer(value)),
+            None => self.long_number(),
+        }
+    }
+
+    /// Takes a decimal integer of up to four digits, if the byte after it is one that `ends` it.
+    #[inline(always)]
+    pub(crate) fn short_integer(&mut self, ends: impl FnOnce(u8) -> bool) -> Option<i64> {
+        let window = self.window();
+        let (value, digits) = short_decimal(window);
+        let is_octal = digits > 1 && window as u8 == b'0';
+        (digits > 0 && !is_octal && ends((window >> (8 * digits)) as u8)).then(|| {
+            self.advance(digits);
+            value.into()
+        })
+    }
+
+    #[inline(never)]
+    fn long_number(&mut self) -> Result<Number, Error> {
         let start = self.position();
         let (radix, prefix) = match (self.peek(), self.peek_at(1)) {
             (b'0', b'x' | b'X') => (16, 2),
@@ -26,7 +46,8 @@ impl Cursor<'_> {
             _ => (10, 0),
         };
         self.advance(prefix);
-        let value = self.digits(radix);
+        // With the radix as a constant, each loop compiles to a few instructions a digit.
+        let value = if radix == 16 { self.digits(16) } else { self.digits(radix) };
         match value {
             Some(value) if !continues_name(self.peek()) => Ok(Number::Integer(value as i64)),
             _ => self.suffixed_number(start, radix, value),
@@ -34,7 +55,7 @@ impl Cursor<'_> {
     }
 
     /// The value of the digits at the cursor; `None` if there are none or it overflows.
-    #[inline]
+    #[inline(always)]
     fn digits(&mut self, radix: u32) -> Option<u64> {
         let start = self.position();
         let mut value = Some(0u64);

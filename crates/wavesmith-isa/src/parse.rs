@@ -6,7 +6,7 @@ mod register;
 use wavesmith_target::Generation;
 
 use crate::constant::ConstantFault;
-use crate::cursor::{ends_operand, short_decimal};
+use crate::cursor::ends_operand;
 use crate::print::Plain;
 use crate::slot::OperandSlot;
 use crate::statement::{Argument, Spelt, Statement};
@@ -276,14 +276,10 @@ impl<'a> Parser<'_, 'a> {
     /// Takes a number that stands alone, or else an expression.
     #[inline(always)]
     fn number(&mut self, extent: Extent) -> Result<OperandValue, Error> {
-        let window = self.cursor.window();
-        let (value, digits) = short_decimal(window);
-        let is_octal = digits > 1 && window as u8 == b'0';
-        if digits > 0 && !is_octal && ends_operand((window >> (8 * digits)) as u8) {
-            self.cursor.advance(digits);
-            return Ok(OperandValue::Integer(value.into()));
+        match self.cursor.short_integer(ends_operand) {
+            Some(value) => Ok(OperandValue::Integer(value)),
+            None => self.long_number(extent),
         }
-        self.long_number(extent)
     }
 
     /// Only a number that stands alone can be a float.

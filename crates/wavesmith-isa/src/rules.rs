@@ -34,6 +34,7 @@ pub enum Rule {
     AtomicChannels,
     SwapChannels,
     Multisampled,
+    TiedSelect,
 }
 
 /// Checks a statement that fits its form. `whole` is the layout with any operands that the statement leaves out.
@@ -65,7 +66,7 @@ const FIRST_CHECKED: u32 = Rule::AccumulatorOverlap as u32;
 type Check = fn(&mut Encoder) -> Result<(), Error>;
 
 /// The check of each rule from [`FIRST_CHECKED`] on, in the order of [`Rule`].
-const CHECKS: [Check; 13] = [
+const CHECKS: [Check; 14] = [
     accumulator_overlap,
     register_banks,
     unselected,
@@ -79,6 +80,7 @@ const CHECKS: [Check; 13] = [
     |encoder| require(encoder, DMASK, &[1, 3], "an atomic needs `dmask:0x1` or `dmask:0x3`"),
     swap_channels,
     |encoder| require(encoder, DIM, &[6, 7], "`dim` must be 2D_MSAA or 2D_MSAA_ARRAY here"),
+    tied_select,
 ];
 
 fn require(encoder: &Encoder, modifier: NotationId, allowed: &[u32], message: &str) -> Result<(), Error> {
@@ -148,6 +150,22 @@ fn gather_channel(encoder: &mut Encoder) -> Result<(), Error> {
     } else {
         Ok(())
     }
+}
+
+/// The accumulator is the result, so its `op_sel` element may repeat the result's, and is not encoded.
+fn tied_select(encoder: &mut Encoder) -> Result<(), Error> {
+    const ACCUMULATOR: u32 = 0b0100;
+    const RESULT: u32 = 0b1000;
+    let Some(slot) = encoder.layout.modifier(OP_SEL) else { return Ok(()) };
+    let selects = encoder.draft.words.field(slot.field);
+    if selects & (ACCUMULATOR | RESULT) == ACCUMULATOR {
+        return Err(Error::new(
+            encoder.statement.span_of(OP_SEL),
+            "the accumulator is the result, so it is the same half",
+        ));
+    }
+    encoder.draft.overwrite(slot.field, selects & !ACCUMULATOR);
+    Ok(())
 }
 
 fn swap_channels(encoder: &mut Encoder) -> Result<(), Error> {

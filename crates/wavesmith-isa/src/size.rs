@@ -71,6 +71,9 @@ pub enum RayQuery {
 /// The coordinates and gradient pairs of each dimension.
 const DIMENSIONS: [(u8, u8); 8] = [(1, 1), (2, 2), (3, 3), (3, 2), (2, 1), (3, 2), (3, 2), (4, 2)];
 
+/// Any image instruction takes an address in one tuple of this size.
+pub const ALWAYS_POSSIBLE: u8 = 4;
+
 /// The register count of each entry in an address list.
 pub type AddressShape = ArrayVec<u8, 16>;
 
@@ -169,7 +172,8 @@ impl Sizes<'_> {
     pub fn allows_address(&self, slot: &OperandSlot, count: u8, expected: u8) -> bool {
         match slot.size {
             Size::Address(parts, largest) if self.layout.modifier(DIM).is_none() => {
-                (parts.smallest()..=largest).contains(&count) || (count == 8 && largest > 4)
+                (parts.smallest()..=largest.max(ALWAYS_POSSIBLE)).contains(&count)
+                    || (count == 8 && largest > ALWAYS_POSSIBLE)
             }
             // Older assemblers had no tuples of five to seven registers.
             Size::Address(..) if count == 8 && slot.field.width() == 8 => (5..=8).contains(&expected),

@@ -73,6 +73,12 @@ pub fn formats(isa: &Isa) -> impl Iterator<Item = Format> {
     isa.variant.outlines.of(&OUTLINES).iter().map(Format)
 }
 
+/// The format that these words are in, whatever their opcode.
+pub fn format_of(isa: &Isa, words: &[u32]) -> Option<Format> {
+    let low = words.iter().take(4).rev().fold(0, |low, &word| low << 32 | u128::from(word));
+    formats(isa).find(|format| low & format.0.mask == format.0.value)
+}
+
 /// A random instance of a form that source can express, with that source.
 pub fn example(isa: &Isa, form: FormId, random: Random) -> Option<(Instruction, String)> {
     let mut text = Text::new();

@@ -46,6 +46,21 @@ impl Name {
         &TEXT.as_bytes()[self.start()..][..self.len()]
     }
 
+    /// Compares in place, as a call to `memcmp` costs more than so few bytes.
+    #[inline]
+    pub fn is(self, text: &[u8]) -> bool {
+        if self.len() != text.len() {
+            return false;
+        }
+        let own = self.bytes();
+        match (own.last_chunk::<8>(), text.last_chunk()) {
+            (Some(own_end), Some(end)) => {
+                own_end == end && own.as_chunks::<8>().0.iter().zip(text.as_chunks().0).all(|(a, b)| a == b)
+            }
+            _ => own.iter().zip(text).all(|(a, b)| a == b),
+        }
+    }
+
     pub fn text(self) -> &'static str {
         &TEXT[self.start()..][..self.len()]
     }

@@ -72,10 +72,10 @@ const SRAM_ECC: u8 = 2;
 /// Every processor that wavesmith knows.
 #[rustfmt::skip]
 pub static PROCESSORS: &[Processor] = &[
-    row("gfx600",          0x20, [6, 0, 0],  Gfx600,       NEITHER,          &["tahiti"]),
+    row("gfx600",          0x20, [6, 0, 0],  Gfx600,       NEITHER,          &["tahiti", "generic"]),
     row("gfx601",          0x21, [6, 0, 1],  Gfx600,       NEITHER,          &["pitcairn", "verde"]),
     row("gfx602",          0x3a, [6, 0, 2],  Gfx600,       NEITHER,          &["hainan", "oland"]),
-    row("gfx700",          0x22, [7, 0, 0],  Gfx700,       NEITHER,          &["kaveri"]),
+    row("gfx700",          0x22, [7, 0, 0],  Gfx700,       NEITHER,          &["kaveri", "generic-hsa"]),
     row("gfx701",          0x23, [7, 0, 1],  Gfx700,       NEITHER,          &["hawaii"]),
     row("gfx702",          0x24, [7, 0, 2],  Gfx700,       NEITHER,          &[]),
     row("gfx703",          0x25, [7, 0, 3],  Gfx700,       NEITHER,          &["kabini", "mullins"]),

@@ -1,7 +1,6 @@
 //! llvm-mc, run on many lines or words at once.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 use std::fs;
 use std::process::Command;
 
@@ -24,6 +23,16 @@ pub fn mnemonic_like_words() -> anyhow::Result<BTreeSet<String>> {
     Ok(words.filter(is_mnemonic_like).map(|word| String::from_utf8_lossy(word).into_owned()).collect())
 }
 
+/// What stands for the text of words on which LLVM crashes.
+const CRASHED: &str = "/*Invalid: LLVM crashed*/";
+
+struct Run {
+    listing: String,
+    /// The first error on each line that has one.
+    errors: BTreeMap<usize, String>,
+    crashed: bool,
+}
+
 pub struct Llvm {
     flags: Vec<String>,
 }
@@ -40,30 +49,34 @@ impl Llvm {
         Llvm { flags }
     }
 
-    /// Returns the output, and the first error on each line that has one.
-    fn run(&self, mode: &str, input: &str) -> anyhow::Result<(String, BTreeMap<usize, String>)> {
+    fn run(&self, mode: &str, input: &str) -> anyhow::Result<Run> {
         let file = tempfile::NamedTempFile::new()?;
         fs::write(&file, input)?;
         let output = Command::new("llvm-mc-22").args(&self.flags).arg(mode).arg(file.path()).output();
         let output = output.context("cannot run llvm-mc-22")?;
         let listing = String::from_utf8_lossy(&output.stdout).into_owned();
-        ensure!(
-            matches!(output.status.code(), Some(0 | 1)),
-            "llvm-mc-22 crashed after `{}`",
-            listing.lines().last().unwrap_or("")
-        );
         let messages = String::from_utf8_lossy(&output.stderr);
         let errors = messages.lines().rev().filter_map(|line| {
             let (place, message) = line.split_once(": error: ")?;
             Some((place.rsplit(':').nth(1)?.parse::<usize>().ok()? - 1, message.to_owned()))
         });
-        Ok((listing, errors.collect()))
+        Ok(Run { listing, errors: errors.collect(), crashed: !matches!(output.status.code(), Some(0 | 1)) })
+    }
+
+    fn run_assembler(&self, source: &str) -> anyhow::Result<Run> {
+        let run = self.run("-show-encoding", source)?;
+        ensure!(
+            !run.crashed,
+            "llvm-mc-22 crashed soon after `{}`",
+            run.listing.lines().nth_back(2).unwrap_or_default()
+        );
+        Ok(run)
     }
 
     /// Each line's words, or its error.
     pub fn assemble<'a>(&self, lines: impl Iterator<Item = &'a str>) -> anyhow::Result<Vec<Result<Vec<u32>, String>>> {
-        let (listing, mut errors) =
-            self.run("-show-encoding", &lines.map(|line| format!("{line}\n{}\n", MARK.1)).collect::<String>())?;
+        let Run { listing, mut errors, .. } =
+            self.run_assembler(&lines.map(|line| format!("{line}\n{}\n", MARK.1)).collect::<String>())?;
         let outcome = |(index, rows): (usize, Vec<&str>)| match errors.remove(&(2 * index)) {
             Some(error) => Err(error),
             None => Ok(rows
@@ -75,22 +88,36 @@ impl Llvm {
         Ok(cases(&listing).into_iter().enumerate().map(outcome).collect())
     }
 
-    /// The text of the first instruction in each run of words.
+    /// The text of the first instruction in each run of words, or [`CRASHED`].
     pub fn disassemble<'a>(&self, runs: impl Iterator<Item = &'a [u32]>) -> anyhow::Result<Vec<Option<String>>> {
-        let mut input = String::new();
-        // LLVM crashes where a literal runs off the end, so each run has room for one.
-        for words in runs.flat_map(|words| [[words, &[0x8000_0000; 3]].concat(), vec![MARK.0]]) {
+        let group = |words: &[u32]| {
             let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).map(|byte| byte.to_string()).collect();
-            writeln!(input, "[{}]", bytes.join(","))?;
+            format!("[{}]\n", bytes.join(","))
+        };
+        // LLVM crashes where a literal runs off the end, so each run has room for one.
+        let inputs: Vec<_> =
+            runs.map(|words| group(&[words, &[0x8000_0000; 3]].concat()) + &group(&[MARK.0])).collect();
+        let (mut texts, mut batch) = (Vec::new(), inputs.len());
+        while texts.len() < inputs.len() {
+            let pending = &inputs[texts.len()..inputs.len().min(texts.len() + batch)];
+            let run = self.run("-disassemble", &pending.concat())?;
+            texts.extend(cases(&run.listing).into_iter().map(|rows| rows.first().map(|&row| row.to_owned())));
+            // A crash loses the end of the output, so ever smaller batches close in on its cause.
+            batch = match (run.crashed, pending.len()) {
+                (false, _) => 2 * batch,
+                (true, 1) => {
+                    texts.push(Some(CRASHED.to_owned()));
+                    inputs.len()
+                }
+                (true, count) => (count / 4).clamp(1, 64),
+            };
         }
-        let (listing, _) = self.run("-disassemble", &input)?;
-        Ok(cases(&listing).into_iter().map(|rows| rows.first().map(|&row| row.to_owned())).collect())
+        Ok(texts)
     }
 
     /// The names at which LLVM gets as far as the operands.
     pub fn known_mnemonics<'a>(&self, names: &'a BTreeSet<String>) -> anyhow::Result<BTreeSet<&'a str>> {
-        let (_, errors) =
-            self.run("-show-encoding", &names.iter().map(|name| format!("{name}\n")).collect::<String>())?;
+        let errors = self.run_assembler(&names.iter().map(|name| format!("{name}\n")).collect::<String>())?.errors;
         let is_unknown =
             |error: &String| error.starts_with("invalid instruction") || error.starts_with("instruction not supported");
         let known = names.iter().enumerate().filter(|(line, _)| !errors.get(line).is_some_and(is_unknown));

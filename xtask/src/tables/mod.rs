@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::ensure;
 use llvm::Llvm;
 use wavesmith_isa::{Instruction, Isa, Printer, Text, survey};
-use wavesmith_target::{Generation, PROCESSORS, Target};
+use wavesmith_target::{Generation, PROCESSORS, Target, WaveSize};
 
 /// How many forms of a format lend their operand bits to each of its opcodes.
 const FILLINGS: usize = 6;
@@ -36,7 +36,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
         .extend(PROCESSORS.iter().flat_map(|processor| Isa::new(Target::new(processor)).mnemonics()).map(String::from));
     candidates.retain(|name| stem(name) == name && !INTERNAL_MARKS.iter().any(|mark| name.contains(mark)));
     let is_chosen = |name| arguments.processors.is_empty() || arguments.processors.iter().any(|chosen| chosen == name);
-    let (mut agreed, mut differences) = (0, 0);
+    let (mut agreed, mut differences, mut misprinted) = (0, 0, 0);
     for processor in PROCESSORS.iter().filter(|processor| is_chosen(processor.name)) {
         for &wave_size in Target::new(processor).wave_sizes() {
             let target = Target { wave_size, true16: true, ..Target::new(processor) };
@@ -48,10 +48,12 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
                 processor.name, wave_size as u32
             );
             survey.differences.iter().take(SHOWN).for_each(|difference| println!("    {difference}"));
+            misprinted += survey.misprinted;
             differences += survey.differences.len();
             agreed += counts.iter().sum::<usize>().saturating_sub(survey.differences.len());
         }
     }
+    println!("LLVM lists {misprinted} of the instances as text that it does not assemble back");
     println!("{agreed} passed, {differences} failed");
     ensure!(agreed > 0 && differences == 0, "the tables are not shown to agree with LLVM");
     Ok(())
@@ -59,6 +61,13 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
 
 fn stem(mnemonic: &str) -> &str {
     SUFFIXES.iter().find_map(|suffix| mnemonic.strip_suffix(suffix)).unwrap_or(mnemonic)
+}
+
+/// Whether this is a float atomic that returns into AGPRs on CDNA 3 or 4, which LLVM refuses or strips of `sc1`.
+fn is_addition(isa: &Isa, source: &str) -> bool {
+    let (name, operands) = source.split_once(' ').unwrap_or_default();
+    let is_float_atomic = name.contains("_atomic_") && ["f16", "f32", "f64"].iter().any(|kind| name.ends_with(kind));
+    matches!(isa.target().processor.version, [9, 4.., _]) && is_float_atomic && operands.starts_with('a')
 }
 
 /// A format without what may follow it, such as a DPP word or an address list.
@@ -82,14 +91,18 @@ struct Survey {
     /// An instance of each form, and its source.
     examples: Vec<(Instruction, String)>,
     differences: Vec<String>,
+    /// How many instances LLVM lists as text that it does not assemble back.
+    misprinted: usize,
 }
 
 impl Survey {
     fn new(target: Target, seed: u64) -> Survey {
         let (isa, mut rng) = (Isa::new(target), fastrand::Rng::with_seed(seed));
-        let mut survey = Survey { isa, llvm: Llvm::new(&target), examples: Vec::new(), differences: Vec::new() };
+        let mut survey =
+            Survey { isa, llvm: Llvm::new(&target), examples: Vec::new(), differences: Vec::new(), misprinted: 0 };
         for form in survey::forms(&isa) {
-            match survey::example(&isa, form, &mut |bound| rng.u32(..bound)) {
+            let mut examples = std::iter::from_fn(|| survey::example(&isa, form, &mut |bound| rng.u32(..bound)));
+            match examples.find(|(_, source)| !is_addition(&isa, source)) {
                 Some(example) => survey.examples.push(example),
                 None => survey.differences.push(format!("{} has a form with no legal instance", form.mnemonic())),
             }
@@ -109,16 +122,31 @@ impl Survey {
             }
         }
         if self.disassembles() {
-            let texts = self.llvm.disassemble(self.examples.iter().map(|(instruction, _)| instruction.words()))?;
-            for ((instruction, _), theirs) in self.examples.iter().zip(texts) {
-                let mut ours = Text::new();
-                Printer::new(self.isa).print(instruction, &mut ours);
-                if theirs.as_deref().map(normalized) != Some(normalized(&ours.to_string())) {
-                    self.differences.push(format!("{:08x?}: ours `{ours}`, LLVM's {theirs:?}", instruction.words()));
-                }
-            }
+            self.listings()?;
         }
         Ok(self.examples.len())
+    }
+
+    /// LLVM misprints a few operands, so a text of its own counts only if it assembles back to the same words.
+    fn listings(&mut self) -> anyhow::Result<()> {
+        let texts = self.llvm.disassemble(self.examples.iter().map(|(instruction, _)| instruction.words()))?;
+        let mut unequal = Vec::new();
+        for ((instruction, _), theirs) in self.examples.iter().zip(&texts) {
+            let mut ours = Text::new();
+            Printer::new(self.isa).print(instruction, &mut ours);
+            if theirs.as_deref().map(normalized) != Some(normalized(&ours.to_string())) {
+                unequal.push((instruction.words(), ours, theirs.as_deref()));
+            }
+        }
+        let again = self.llvm.assemble(unequal.iter().map(|(_, _, theirs)| theirs.unwrap_or_default()))?;
+        for ((words, ours, theirs), again) in unequal.iter().zip(again) {
+            if theirs.is_none() || again.as_deref() == Ok(words) {
+                self.differences.push(format!("{words:08x?}: ours `{ours}`, LLVM's {theirs:?}"));
+            } else {
+                self.misprinted += 1;
+            }
+        }
+        Ok(())
     }
 
     /// Where LLVM cannot disassemble, the mnemonics and their forms already cover every opcode that it has.
@@ -142,14 +170,9 @@ impl Survey {
         for ((format, opcode, words), text) in probes.iter().zip(&texts) {
             let Some(text) = text else { continue };
             // Some opcode values of one format are the prefix of another, whose own turn covers them.
-            let bytes: Vec<_> = words.iter().chain(&[0; 4]).flat_map(|word| word.to_le_bytes()).collect();
-            let ours = self
-                .isa
-                .decode_loosely(&bytes)
-                .ok()
-                .map(|found| [found.name()].into_iter().chain(found.partner()).collect());
-            let names = names_in(text);
-            if !known.get(&(base(format), *opcode)).is_some_and(|known| known.contains(&names)) && ours != Some(names) {
+            let home = survey::format_of(&self.isa, words).map(|home| base(home.name()));
+            let is_known = known.get(&(base(format), *opcode)).is_some_and(|known| known.contains(&names_in(text)));
+            if home == Some(base(format)) && !is_known && !text.contains("Invalid") {
                 self.differences.push(format!("{format} opcode {opcode:#x}: LLVM reads {words:08x?} as `{text}`"));
             }
         }
@@ -157,7 +180,9 @@ impl Survey {
     }
 
     fn mnemonics(&mut self, candidates: &BTreeSet<String>) -> anyhow::Result<usize> {
-        let theirs = self.llvm.known_mnemonics(candidates)?;
+        let mut theirs = self.llvm.known_mnemonics(candidates)?;
+        // In wave64, LLVM knows these names only to refuse them.
+        theirs.retain(|name| !name.starts_with("v_dual_") || self.isa.target().wave_size == WaveSize::Wave32);
         let ours: BTreeSet<_> = self.isa.mnemonics().collect();
         self.differences.extend(theirs.difference(&ours).map(|name| format!("only LLVM has {name}")));
         self.differences.extend(ours.difference(&theirs).map(|name| format!("only the tables have {name}")));

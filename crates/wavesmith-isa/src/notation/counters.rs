@@ -85,7 +85,7 @@ impl Parser<'_, '_> {
 
     fn counter(&mut self, group: Counters, word: &[u8], span: Span) -> Result<(&'static Counter, u32), Error> {
         let saturated = word.strip_suffix(b"_sat").filter(|_| group == WAIT_COUNTERS);
-        let Some(counter) = group.on(self.isa).find(|counter| counter.name.bytes() == saturated.unwrap_or(word)) else {
+        let Some(counter) = group.on(self.isa).find(|counter| counter.name.is(saturated.unwrap_or(word))) else {
             return Err(explain::not_among(word, group.on(self.isa).map(|counter| counter.name.text()), span));
         };
         self.expect(b'(')?;

@@ -64,7 +64,7 @@ impl Names {
     }
 
     pub fn value_of(self, isa: &Isa, name: &[u8]) -> Option<u32> {
-        self.on(isa).find(|named| named.name.bytes() == name).map(|named| named.value)
+        self.on(isa).find(|named| named.name.is(name)).map(|named| named.value)
     }
 
     pub fn name_of(self, isa: &Isa, value: u32) -> Option<Name> {
@@ -178,7 +178,7 @@ impl Parser<'_, '_> {
         let mut ahead = self.cursor;
         ahead.skip_space();
         let word = ahead.word();
-        names.all().iter().any(|named| named.name.bytes() == word)
+        names.all().iter().any(|named| named.name.is(word))
     }
 
     /// Takes a name of the group, which may have `prefix` before it.

@@ -20,8 +20,11 @@ fn decoding_printing_and_assembling_give_the_same_bits() {
                     assert_eq!(isa.decode(&bytes(&hex(instruction.words()))), Ok(parsed.instruction), "{name}: {text}");
                     legal += 1;
                 }
-                // Text may lose bits that the hardware ignores, but never change what it says; `compr` fills in an `off`.
-                Ok(parsed) if parsed.fixup.is_none() && !text.contains("/*") && !text.contains("compr") => {
+                // Text may lose bits that the hardware ignores, but never change what it says. The exceptions:
+                // `compr` fills in an `off`, and a 32-bit operand narrows `lit64`.
+                Ok(parsed)
+                    if parsed.fixup.is_none() && !["/*", "compr", "lit64"].iter().any(|part| text.contains(part)) =>
+                {
                     assert_eq!(source(&isa, &parsed.instruction).0, text, "{name}: {}", hex(instruction.words()));
                 }
                 _ => assert!(!is_faithful, "{name}: {text}"),
