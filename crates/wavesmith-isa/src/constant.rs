@@ -339,6 +339,9 @@ impl Spelling {
         match inline_number(code) {
             Number::Integer(value) => text.push_decimal(value),
             _ if self.constant == Constant::Int16 && !self.exact => text.push_hex(F16_FLOATS[index].into()),
+            _ if self.constant == Constant::RepeatedF16 && self.exact => {
+                text.push_hex(self.constant.float_pattern(index))
+            }
             _ if self.constant.bits() == 64 && code == INVERSE_TWO_PI_CODE => text.push_str("0.15915494309189532"),
             _ => text.push_str(FLOAT_TEXTS[index]),
         }

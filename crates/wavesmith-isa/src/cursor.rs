@@ -150,9 +150,12 @@ impl<'a> Cursor<'a> {
     /// Skips space, then `byte` if it comes next.
     #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let found = self.skip_space() == byte;
-        self.position += usize::from(found);
-        found
+        // Adding the comparison's result instead is miscompiled by Rust 1.95 in release builds.
+        if self.skip_space() != byte {
+            return false;
+        }
+        self.position += 1;
+        true
     }
 
     /// Skips space, and tells whether a line break or a line comment comes next.

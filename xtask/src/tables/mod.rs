@@ -67,7 +67,7 @@ fn stem(mnemonic: &str) -> &str {
 fn is_addition(isa: &Isa, source: &str) -> bool {
     let (name, operands) = source.split_once(' ').unwrap_or_default();
     let is_float_atomic = name.contains("_atomic_") && ["f16", "f32", "f64"].iter().any(|kind| name.ends_with(kind));
-    matches!(isa.target().processor.version, [9, 4.., _]) && is_float_atomic && operands.starts_with('a')
+    matches!(isa.target().processor.version, [9, 4 | 5, _]) && is_float_atomic && operands.starts_with('a')
 }
 
 /// A format without what may follow it, such as a DPP word or an address list.
