@@ -55,7 +55,7 @@ pub fn extract(file: &[u8]) -> Result<Vec<Extracted<'_>>> {
 /// An AMD GPU ELF file, loadable or relocatable. It borrows the file's bytes.
 ///
 /// ```
-/// let file = wavesmith::assemble(".globl wait\nwait: s_sleep 1\ns_branch wait", "gfx942")?;
+/// let file = wavesmith::assemble("wait: s_sleep 1\ns_branch wait", "gfx942")?;
 /// let object = wavesmith::CodeObject::parse(&file)?;
 /// let function = &object.functions()[0];
 /// let branch = function.instructions().last().unwrap()?;
