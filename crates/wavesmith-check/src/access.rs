@@ -100,7 +100,7 @@ bitflags::bitflags! {
         /// Any read of an operand that is written out.
         const READ = 1 << 1;
         const IMPLIED_READ = 1 << 2;
-        /// A read that is neither a carry nor a lane mask.
+        /// A read that is not a carry.
         const VALUE = 1 << 3;
         /// Matrix C, or the sum that a dot product adds to.
         const ADDEND = 1 << 4;
@@ -112,8 +112,6 @@ bitflags::bitflags! {
         const DATA = 1 << 8;
         /// Read as `vccz` or `execz`.
         const ZERO_FLAG = 1 << 9;
-        /// The lane mask of `v_cndmask`.
-        const MASK = 1 << 10;
 
         const ANY_READ = Ports::READ.bits() | Ports::IMPLIED_READ.bits();
         const TOUCH = Ports::READ.bits() | Ports::WRITE.bits();
@@ -176,7 +174,6 @@ fn named_read(field: &str, register: Register, class: Class) -> Ports {
         "src0" => ports |= Ports::FIRST_SOURCE,
         "src1" if class.intersects(Class::READ_LANE | Class::WRITE_LANE) => ports |= Ports::LANE_SELECT,
         "src2" | "vcc" if class.contains(Class::TAKES_CARRY) => ports = Ports::READ,
-        "src2" | "vcc" if class.contains(Class::SELECTS) => ports = Ports::READ | Ports::MASK,
         _ => {}
     }
     if class.intersects(Class::MATRIX | Class::DOT) {

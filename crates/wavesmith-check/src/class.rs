@@ -31,17 +31,18 @@ bitflags::bitflags! {
         const ANY_FORMAT = 1 << 15;
         const SPARSE = 1 << 16;
 
-        const DOT = 1 << 17;
-        const TRANSCENDENTAL = 1 << 18;
-        const DPP = 1 << 19;
-        const PERMLANE = 1 << 20;
-        const READ_LANE = 1 << 21;
-        const WRITE_LANE = 1 << 22;
-        const DIV_FMAS = 1 << 23;
-        const READ_ACCUMULATOR = 1 << 24;
-        const WRITE_ACCUMULATOR = 1 << 25;
-        const TAKES_CARRY = 1 << 26;
-        const SELECTS = 1 << 27;
+        const DUAL = 1 << 17;
+        const DOT = 1 << 18;
+        const TRANSCENDENTAL = 1 << 19;
+        const DPP = 1 << 20;
+        const PERMLANE = 1 << 21;
+        const READ_LANE = 1 << 22;
+        const WRITE_LANE = 1 << 23;
+        const DIV_FMAS = 1 << 24;
+        const READ_ACCUMULATOR = 1 << 25;
+        const WRITE_ACCUMULATOR = 1 << 26;
+        /// Its last source is a carry, as is the lane mask of `v_cndmask`.
+        const TAKES_CARRY = 1 << 27;
 
         const SET_REGISTER = 1 << 28;
         const GET_REGISTER = 1 << 29;
@@ -94,8 +95,7 @@ const BY_PREFIX: &[(Class, &[&str])] = &[
     (Class::DIV_FMAS,          &["v_div_fmas"]),
     (Class::READ_ACCUMULATOR,  &["v_accvgpr_read"]),
     (Class::WRITE_ACCUMULATOR, &["v_accvgpr_write"]),
-    (Class::TAKES_CARRY,       &["v_addc_", "v_subb"]),
-    (Class::SELECTS,           &["v_cndmask"]),
+    (Class::TAKES_CARRY,       &["v_addc_", "v_subb", "v_cndmask"]),
     (Class::SET_REGISTER,      &["s_setreg"]),
     (Class::GET_REGISTER,      &["s_getreg"]),
     (Class::SET_VSKIP,         &["s_setvskip"]),
@@ -133,7 +133,8 @@ impl Class {
         match family {
             Family::ScalarAlu | Family::Control => Class::SALU,
             Family::ScalarMemory => Class::SMEM,
-            Family::VectorAlu | Family::Dual | Family::Interpolation => Class::VALU,
+            Family::VectorAlu | Family::Interpolation => Class::VALU,
+            Family::Dual => Class::VALU | Class::DUAL,
             Family::Matrix => Class::VALU | Class::MATRIX,
             Family::LdsDirect => Class::PARAMETER_LOAD,
             Family::DataShare => Class::DS,

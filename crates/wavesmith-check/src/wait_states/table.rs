@@ -104,9 +104,6 @@ pub const TOPICS: &[Topic] = &[
         fixed(CDNA3_4, SCALAR_RESULT, SGPR, VALU.on(Ports::VALUE), 2),
         fixed(CDNA3_4, EXEC_RESULT,   EXEC, VALU.on(Ports::VALUE), 2),
     ]),
-    topic("select-mask", CDNA3_STATES, &[
-        fixed(CDNA3_4, SCALAR_RESULT, SGPR, any(&[Class::SELECTS]).on(Ports::MASK), 2),
-    ]),
     topic("m0", VEGA_STATES, &[
         fixed(GFX9, M0_RESULT, M0, any(&[Class::EARLY_M0]), 1).when(Always),
     ]),
@@ -132,7 +129,7 @@ pub const TOPICS: &[Topic] = &[
     ]),
     topic("transcendental", "CDNA5 ISA guide, 5.7.2", &[
         fixed(CDNA5,   TRANSCENDENTAL.writes(), VGPR, NOT_TRANSCENDENTAL.reads(),  1).counting(Vector),
-        fixed(CDNA5,   TRANSCENDENTAL.reads(),  VGPR, NOT_TRANSCENDENTAL.writes(), 1).counting(Vector),
+        fixed(CDNA5,   TRANSCENDENTAL.reads(),  VGPR, NOT_TRANSCENDENTAL.but_not(Class::DUAL).writes(), 1).counting(Vector),
     ]),
     topic("permlane", CDNA4_STATES, &[
         fixed(CDNA4,    EXEC_RESULT,   EXEC, PERMLANE,         4).when(Always),
