@@ -1,5 +1,6 @@
 //! Listings in the format of `llvm-objdump`.
 
+mod columns;
 mod headings;
 mod lines;
 mod section;

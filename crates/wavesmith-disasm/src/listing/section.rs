@@ -3,13 +3,14 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use wavesmith_isa::{Flow, Instruction, Isa, Printer, Text, hex_digits};
+use wavesmith_isa::{Flow, Instruction, Isa, Printer, Text};
 use wavesmith_kernel::code_header::CodeHeader;
 use wavesmith_kernel::descriptor::Descriptor;
 use wavesmith_object::abi::{STT_AMDGPU_HSA_KERNEL, STT_COMMON, STT_OBJECT};
 use wavesmith_object::{Relocation, SectionData, SectionId};
 
 use super::ListingOptions;
+use super::columns::{push_address, push_comment, push_undecodable};
 use super::headings::{Heading, Headings, heading_over, label_at};
 use super::lines::{LineTable, SourceLine};
 use super::tables::{printable, push_relocation_value, relocation_type};
@@ -17,8 +18,6 @@ use crate::CodeObject;
 use crate::code_object::is_code;
 use crate::launch::DESCRIPTOR_SUFFIX;
 
-/// The column where an instruction's comment starts, if a tab counts as one.
-const COMMENT_COLUMN: usize = 60;
 /// Shorter runs of zeros are decoded.
 const SKIPPED_ZEROS: usize = 8;
 const BYTES_PER_DATA_LINE: usize = 8;
@@ -213,7 +212,7 @@ impl<'a> SectionListing<'a> {
     }
 
     /// Appends the instruction at `offset`, and returns its size.
-    #[inline]
+    #[inline(always)]
     fn push_line(&self, offset: usize, printer: &mut Printer, text: &mut Text) -> usize {
         let (bytes, address, line_start) = (&self.bytes[offset..], self.address_of(offset), text.len());
         text.push(b'\t');
@@ -231,6 +230,7 @@ impl<'a> SectionListing<'a> {
         instruction.size()
     }
 
+    #[inline(never)]
     fn push_jump(&self, jump: &Instruction, address: u64, line_start: usize, printer: &mut Printer, text: &mut Text) {
         let target = jump.branch_distance().map(|distance| address.wrapping_add_signed(distance));
         let label = target.and_then(|target| label_at(self.headings.of(self.id), target));
@@ -301,51 +301,4 @@ fn regions<'a>(headings: &'a [Heading<'a>], address: u64, size: u64, options: &L
         Some(Region { range: (heading.address - address) as usize..end as usize, heading, request })
     });
     regions.collect()
-}
-
-/// Appends 16 lower-case digits.
-pub(super) fn push_address(address: u64, text: &mut Text) {
-    text.push_block(&hex_digits((address >> 32) as u32, b'a'), 8);
-    text.push_block(&hex_digits(address as u32, b'a'), 8);
-}
-
-/// Pads the line that starts at `line_start`, and appends `// address: words`.
-#[inline(always)]
-fn push_comment(line_start: usize, address: u64, words: &[u32], text: &mut Text) {
-    const WORD_WIDTH: usize = 9;
-    text.push_block(&[b' '; 64], (line_start + COMMENT_COLUMN).saturating_sub(text.len()));
-    match address >> 32 {
-        0 => text.push_block(b"// 0000 ", 7),
-        high => _ = write!(text, "// {high:04X}"),
-    }
-    // One word or two is a toss-up that a processor cannot predict, so two are formatted and the count picks.
-    let (first, rest) = words.split_at(words.len().min(2));
-    let mut block = *b"????????: ???????? ????????";
-    block[..8].copy_from_slice(&hex_digits(address as u32, b'A'));
-    block[10..18].copy_from_slice(&hex_digits(first.first().copied().unwrap_or(0), b'A'));
-    block[19..].copy_from_slice(&hex_digits(first.last().copied().unwrap_or(0), b'A'));
-    text.push_block(&block, WORD_WIDTH * (1 + first.len()));
-    for &word in rest {
-        text.push(b' ');
-        text.push_block(&hex_digits(word, b'A'), 8);
-    }
-}
-
-/// Appends one word, or the bytes that are left if they are fewer, and returns the size.
-fn push_undecodable(bytes: &[u8], address: u64, line_start: usize, text: &mut Text) -> usize {
-    if let Some(word) = bytes.first_chunk().copied().map(u32::from_le_bytes) {
-        text.push_str(".long 0x");
-        text.push_block(&hex_digits(word, b'a'), 8);
-        push_comment(line_start, address, &[word], text);
-    } else {
-        for (index, byte) in bytes.iter().enumerate() {
-            let _ = write!(text, "{}{byte:#04x}", if index == 0 { ".byte " } else { ", " });
-        }
-        push_comment(line_start, address, &[], text);
-        for byte in bytes {
-            let _ = write!(text, " {byte:02X}");
-        }
-    }
-    text.push(b'\n');
-    bytes.len().min(4)
 }

@@ -8,7 +8,7 @@ use wavesmith_object::abi::*;
 use wavesmith_object::{Relocation, Section, SectionData, Symbol, SymbolPlace};
 
 use super::ListingOptions;
-use super::section::push_address;
+use super::columns::push_address;
 use crate::CodeObject;
 
 const BYTES_PER_CONTENTS_LINE: usize = 16;
