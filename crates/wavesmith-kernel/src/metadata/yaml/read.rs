@@ -304,9 +304,11 @@ impl<'a> Reader<'a> {
             }
             let first = self.flow_node()?;
             self.scanner.skip_space();
-            let has_value = self.scanner.peek() == b':';
-            self.scanner.position += usize::from(has_value);
-            let value = has_value.then(|| self.flow_node()).transpose()?;
+            let mut value = None;
+            if self.scanner.peek() == b':' {
+                self.scanner.position += 1;
+                value = Some(self.flow_node()?);
+            }
             add(self, first, value)?;
             is_separated = false;
         }
