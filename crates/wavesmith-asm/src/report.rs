@@ -135,13 +135,10 @@ impl Assembler<'_> {
 pub fn nearest<'a>(name: &[u8], known: impl IntoIterator<Item = &'a [u8]>) -> Option<String> {
     /// Comparing takes the product of the lengths, so only this many names of ordinary length are tried.
     const MOST_TRIED: usize = 20_000;
-    const LONGEST: usize = 64;
-    let tolerance = (name.len() / 3).min(2);
-    let lower = String::from_utf8_lossy(name).to_lowercase();
-    let similar = |known: &&[u8]| known.len() <= LONGEST && known.len().abs_diff(name.len()) <= tolerance;
-    let candidates = known.into_iter().take(MOST_TRIED).filter(similar).map(String::from_utf8_lossy);
-    let scored = candidates.map(|known| (strsim::osa_distance(&known.to_lowercase(), &lower), known));
-    scored.filter(|(distance, _)| *distance <= tolerance).min().map(|(_, known)| known.into_owned())
+    const LENGTHS: std::ops::RangeInclusive<usize> = 3..=64;
+    let name = str::from_utf8(name).ok().filter(|name| LENGTHS.contains(&name.len()))?;
+    let candidates = known.into_iter().take(MOST_TRIED).filter_map(|known| str::from_utf8(known).ok());
+    wavesmith_isa::nearest(name, candidates).map(str::to_owned)
 }
 
 /// Adds the nearest spelling, if there is one.

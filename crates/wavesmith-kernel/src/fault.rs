@@ -63,12 +63,3 @@ impl fmt::Display for Fault {
 }
 
 impl std::error::Error for Fault {}
-
-/// The one of `names` that `written` is most likely a misspelling of.
-pub(crate) fn nearest<'a>(written: &[u8], names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const MOST_EDITS: usize = 3;
-    let written = String::from_utf8_lossy(written).to_lowercase();
-    let similar = names.into_iter().filter(|name| name.len().abs_diff(written.len()) <= MOST_EDITS);
-    let distances = similar.map(|name| (strsim::osa_distance(&name.to_lowercase(), &written), name));
-    distances.min().filter(|&(edits, name)| edits <= MOST_EDITS.min(name.len() / 3)).map(|(_, name)| name)
-}

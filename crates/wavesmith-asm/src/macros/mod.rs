@@ -5,9 +5,10 @@ mod repeat;
 mod template;
 
 use std::cell::{Cell, OnceCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::fast::FixedState;
 use wavesmith_isa::{Cursor, Error, Span, Text};
 
 use crate::assembler::{Assembler, Flow};
@@ -31,7 +32,8 @@ pub struct Macro {
 
 #[derive(Default)]
 pub struct Macros {
-    by_name: HashMap<Box<[u8]>, Rc<Macro>>,
+    /// Its order is the same on every run, so suggestions are too.
+    by_name: HashMap<Box<[u8]>, Rc<Macro>, FixedState>,
     /// A bit for each macro's [`filter_bit`], so that most instructions need no lookup.
     filter: [u64; 16],
     alternate: bool,

@@ -2,10 +2,9 @@
 
 use std::mem;
 
-use wavesmith_isa::Error;
+use wavesmith_isa::{Error, nearest};
 
 use super::{Node, Value};
-use crate::fault::nearest;
 use Presence::*;
 use Type::*;
 
@@ -145,7 +144,7 @@ fn missing_keys(map: &Node<'_>, name: &str, keys: &[Key]) -> Error {
     let Value::Map(entries) = &map.value else { return error };
     let misspelt = entries.iter().find_map(|[key, _]| {
         let written = key.as_bytes().filter(|&written| keys.iter().all(|(known, ..)| known.as_bytes() != written))?;
-        Some((key.span(), nearest(written, missing.iter().copied())?))
+        Some((key.span(), nearest(str::from_utf8(written).ok()?, missing.iter().copied())?))
     });
     misspelt.into_iter().fold(error, |error, (span, key)| error.label(span, format!("did you mean `{key}`?")))
 }
@@ -164,10 +163,12 @@ fn mismatch(node: &Node<'_>, expected: Type, key: &str) -> Error {
     let place = if key.is_empty() { "the metadata".to_owned() } else { format!("`{key}`") };
     let error = Error::new(node.span(), format!("expected {wanted} in {place}, found {}", node.value.describe()));
     match (expected, &node.value) {
-        (OneOf(names), _) => error.help(match node.as_bytes().and_then(|text| nearest(text, names.iter().copied())) {
-            Some(name) => format!("did you mean `{name}`?"),
-            None => format!("the names are `{}`", names.join("`, `")),
-        }),
+        (OneOf(names), _) => error.help(
+            match node.as_bytes().and_then(|text| nearest(str::from_utf8(text).ok()?, names.iter().copied())) {
+                Some(name) => format!("did you mean `{name}`?"),
+                None => format!("the names are `{}`", names.join("`, `")),
+            },
+        ),
         (Text, Value::Signed(_) | Value::Unsigned(_) | Value::Float(_) | Value::Bool(_)) => {
             error.help("write `!str` before it to keep it as text; quotes alone do not")
         }
