@@ -1,6 +1,6 @@
 //! A hash table for names. Most are short, and those are found without reading their text a second time.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -27,6 +27,12 @@ impl Ends {
     }
 }
 
+/// The words that cover what a long name has between its [`Ends`].
+#[inline(always)]
+fn middle(name: &[u8]) -> impl Iterator<Item = u64> {
+    name[8..name.len() - 1].as_chunks().0.iter().copied().map(u64::from_le_bytes)
+}
+
 struct Entry<V> {
     ends: Ends,
     length: u32,
@@ -47,7 +53,12 @@ impl<V> Default for NameTable<V> {
 
 #[inline(always)]
 fn hash(hasher: &RandomState, ends: Ends, name: &[u8]) -> u64 {
-    if name.len() <= SHORT { hasher.hash_one((ends.0, ends.1)) } else { hasher.hash_one(name) }
+    let mut hasher = hasher.build_hasher();
+    if name.len() > SHORT {
+        middle(name).for_each(|word| hasher.write_u128(word.into()));
+    }
+    hasher.write_u128(u128::from(ends.0) << 64 | u128::from(ends.1));
+    hasher.finish()
 }
 
 impl<V: Copy> NameTable<V> {
@@ -57,7 +68,7 @@ impl<V: Copy> NameTable<V> {
         let is_it = |entry: &Entry<V>| {
             entry.ends == ends
                 && entry.length as usize == name.len()
-                && (name.len() <= SHORT || name_of(entry.value) == name)
+                && (name.len() <= SHORT || middle(name_of(entry.value)).zip(middle(name)).all(|(a, b)| a == b))
         };
         self.entries.find(hash(&self.hasher, ends, name), is_it).map(|entry| entry.value)
     }
@@ -67,5 +78,22 @@ impl<V: Copy> NameTable<V> {
         let hash_of = |entry: &Entry<V>| hash(&self.hasher, entry.ends, name_of(entry.value));
         let entry = Entry { ends: Ends::of(name_of(value)), length: name_of(value).len() as u32, value };
         self.entries.insert_unique(hash_of(&entry), entry, hash_of);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::NameTable;
+
+    #[test]
+    fn every_byte_of_a_name_counts() {
+        let changed = |length: usize, at: usize| (0..length).map(|index| b'a' + u8::from(index == at)).collect();
+        let names: Vec<Vec<u8>> = (0..50).flat_map(|length| (0..=length).map(move |at| changed(length, at))).collect();
+        let (mut table, name_of) = (NameTable::default(), |index: usize| &names[index][..]);
+        for (index, name) in names.iter().enumerate() {
+            assert_eq!(table.find(name, name_of), None);
+            table.insert(index, name_of);
+        }
+        assert!(names.iter().enumerate().all(|(index, name)| table.find(name, name_of) == Some(index)));
     }
 }

@@ -24,7 +24,7 @@ impl Assembler<'_> {
             } else if cursor.peek() == b'\n' {
                 cursor.advance(1);
             } else {
-                cursor.advance(memchr::memchr(b'\n', cursor.rest()).unwrap_or(text.len()) + 1);
+                cursor.skip_line();
             }
         }
         if self.conditions.len() > self.outer_conditions && self.flow == Flow::Continue {
@@ -133,13 +133,15 @@ impl Assembler<'_> {
             let error = isa.unknown_mnemonic(name, span);
             return Err(suggest(error, nearest(name, self.macros.names())));
         };
-        let parsed = isa.parse(mnemonic, span.start, cursor, self)?;
+        // The result stays where it was written: moving it would wait for each of its small stores.
+        let outcome = isa.parse(mnemonic, span.start, cursor, self);
+        let Ok(parsed) = &outcome else { return outcome.map(drop) };
         cursor.expect_end()?;
         let span = span.start..cursor.position();
         if let Some(fixup) = &parsed.fixup {
             self.await_operand(fixup);
         }
-        amdgpu::instruction(self, &parsed, &span);
+        amdgpu::instruction(self, parsed, &span);
         dwarf::instruction(self, &span);
         if self.options.record_instructions {
             let location = self.locate(cursor.since(span.start));
@@ -147,10 +149,10 @@ impl Assembler<'_> {
         }
         parsed.instruction.append_to(&mut self.sections.current().bytes);
         if let Some(fixup) = &parsed.fixup {
-            self.guard_branch(&parsed, fixup);
+            self.guard_branch(parsed, fixup);
         }
         let pending = || parsed.fixup.as_ref().map(|fixup| &cursor.text()[fixup.span.clone()]);
-        self.announce(|| Statement::Instruction { isa: &isa, parsed: &parsed, pending: pending() });
+        self.announce(|| Statement::Instruction { isa: &isa, parsed: parsed, pending: pending() });
         Ok(())
     }
 

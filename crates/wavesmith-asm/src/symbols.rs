@@ -1,5 +1,6 @@
 //! The symbol table, and the ways a symbol gets its value.
 
+use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
 use foldhash::HashMap;
@@ -8,20 +9,20 @@ use wavesmith_object::SymbolPlace;
 use wavesmith_object::abi::{STT_NOTYPE, STV_DEFAULT};
 
 use crate::assembler::Assembler;
-use crate::expression::Node;
 use crate::names::NameTable;
 use crate::section::Position;
 use crate::syntax::show;
 use crate::{Location, Result};
 
+/// Counted from 1, so that an `Option` of it takes no more room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SymbolId(u32);
+pub struct SymbolId(NonZeroU32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Definition {
     Undefined,
     Label(Position),
-    /// From `.set` or `=`. A deferred value is a [`Node::Variable`].
+    /// From `.set` or `=`. A deferred value is a [`Node::Variable`](crate::expression::Node::Variable).
     Variable(Value),
     /// Room that the linker or the loader finds: a common or an LDS symbol.
     Allocated {
@@ -73,7 +74,7 @@ impl Symbols {
     }
 
     pub fn ids(&self) -> impl Iterator<Item = SymbolId> + use<> {
-        (0..self.symbols.len() as u32).map(SymbolId)
+        (0..self.symbols.len()).map(SymbolId::at)
     }
 
     #[inline]
@@ -81,7 +82,7 @@ impl Symbols {
         self[id].name_in(&self.names)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
         self.by_name.find(name, |id| self.name(id))
     }
@@ -120,7 +121,7 @@ impl Symbols {
             fixed: false,
             weak_if_undefined: false,
         });
-        SymbolId(self.symbols.len() as u32 - 1)
+        SymbolId::at(self.symbols.len() - 1)
     }
 
     /// The label that `1b` means.
@@ -158,8 +159,13 @@ pub fn is_temporary(name: &[u8]) -> bool {
 }
 
 impl SymbolId {
+    fn at(index: usize) -> SymbolId {
+        SymbolId(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    #[inline]
     pub fn index(self) -> usize {
-        self.0 as usize
+        self.0.get() as usize - 1
     }
 }
 
@@ -237,7 +243,7 @@ impl Assembler<'_> {
             Value::Constant(_) => value,
             Value::Deferred(value) => {
                 self.symbols[id].location = Some(self.locate(span));
-                self.expressions.push(Node::Variable(id, value))
+                self.expressions.variable(id, value)
             }
         };
         self.symbols[id].set(value);

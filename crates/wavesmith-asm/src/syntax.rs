@@ -36,6 +36,8 @@ pub trait Syntax<'a> {
     fn string(&mut self) -> Result<Cow<'a, [u8]>>;
     /// Takes everything up to a line comment or the end of the line.
     fn rest_of_statement(&mut self) -> &'a [u8];
+    /// Moves past the next line break, whatever comes before it.
+    fn skip_line(&mut self);
     /// Moves to the start of the next line. A `/* */` comment may carry this one on.
     fn next_line(&mut self);
     /// Takes the next name that starts a later line and may open or close a block: `.e…`, `.i…`, `.m…` or `.r…`.
@@ -72,9 +74,9 @@ impl<'a> Syntax<'a> for Cursor<'a> {
         Error::new(start..start + found.len(), format!("expected {what}, found `{}`", show(found)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn expect(&mut self, byte: u8) -> Result {
-        if self.eat(byte) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(byte)))) }
+        if self.eat(byte) { Ok(()) } else { Err(expected_byte(self, byte)) }
     }
 
     #[inline]
@@ -89,7 +91,7 @@ impl<'a> Syntax<'a> for Cursor<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     fn symbol_name(&mut self) -> Result<Cow<'a, [u8]>> {
         let start = self.start();
         match self.peek() {
@@ -102,6 +104,7 @@ impl<'a> Syntax<'a> for Cursor<'a> {
         Ok(Cow::Borrowed(&self.text()[start..self.position()]))
     }
 
+    #[inline(never)]
     fn quoted(&mut self) -> Result<&'a [u8]> {
         let start = self.start();
         if !self.eat(b'"') {
@@ -148,7 +151,15 @@ impl<'a> Syntax<'a> for Cursor<'a> {
     }
 
     #[inline]
+    fn skip_line(&mut self) {
+        self.advance(memchr::memchr(b'\n', self.rest()).map_or(self.rest().len(), |at| at + 1));
+    }
+
+    #[inline]
     fn next_line(&mut self) {
+        if self.peek() == b'\n' {
+            return self.advance(1);
+        }
         let rest = self.rest();
         let mut length = memchr::memchr2(b'\n', b'/', rest).unwrap_or(rest.len());
         if rest.get(length) == Some(&b'/') {
@@ -197,21 +208,23 @@ impl<'a> Syntax<'a> for Cursor<'a> {
     }
 
     fn raw_lines(&mut self, opener: &Span, end: &str) -> Result<Span> {
-        let skip_line = |cursor: &mut Cursor<'_>| {
-            cursor.advance(memchr::memchr(b'\n', cursor.rest()).map_or(cursor.rest().len(), |at| at + 1));
-        };
         self.expect_end()?;
-        skip_line(self);
+        self.skip_line();
         let start = self.position();
         while !self.rest().is_empty() {
             let line = self.position();
             if self.eat_name(end) {
                 return Ok(start..line);
             }
-            skip_line(self);
+            self.skip_line();
         }
         Err(unclosed(self, opener, end))
     }
+}
+
+#[cold]
+fn expected_byte(cursor: &mut Cursor<'_>, byte: u8) -> Error {
+    cursor.expected(&format!("`{}`", char::from(byte)))
 }
 
 /// The error for a block whose end is missing.
@@ -263,6 +276,7 @@ pub fn control_character(letter: u8) -> Option<u8> {
 }
 
 /// A quoted name knows only `\\`, `\"` and three octal digits. Any other backslash is part of it.
+#[inline(never)]
 fn unescape_name(written: &[u8]) -> Cow<'_, [u8]> {
     if !written.contains(&b'\\') {
         return Cow::Borrowed(written);

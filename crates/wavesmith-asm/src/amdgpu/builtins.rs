@@ -81,9 +81,17 @@ pub fn count(assembler: &mut Assembler<'_>, named: RegisterUsage) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn raise(assembler: &mut Assembler<'_>, counter: SymbolId, count: i64) {
-    let Definition::Variable(value) = assembler.symbols[counter].definition else { return };
+    match assembler.symbols[counter].definition {
+        Definition::Variable(Value::Constant(known)) if count <= known => {}
+        Definition::Variable(value) => raise_from(assembler, counter, value, count),
+        _ => {}
+    }
+}
+
+#[cold]
+fn raise_from(assembler: &mut Assembler<'_>, counter: SymbolId, value: Value, count: i64) {
     if assembler.evaluate(value).is_ok_and(|known| count > known.max(0)) {
         assembler.symbols[counter].set(Value::Constant(count));
     }

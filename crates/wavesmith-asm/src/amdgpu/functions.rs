@@ -15,6 +15,7 @@ pub enum Function {
 }
 
 impl Function {
+    #[inline(never)]
     pub fn named(name: &[u8]) -> Option<Function> {
         Some(match name {
             b"max" => Function::Max,

@@ -1,6 +1,5 @@
 //! Evaluating stored expressions, without recursion: chains of symbols may be as long as the source.
 
-use foldhash::HashMap;
 use wavesmith_isa::{Error, Span, Value};
 
 use super::{Binary, Node, Specifier, Unary};
@@ -50,7 +49,7 @@ pub struct Evaluator {
     steps: Vec<Step>,
     values: Vec<Resolved>,
     /// The outcome for each [`Node::Variable`] that was tried. While one is being evaluated, it reads as a cycle.
-    outcomes: HashMap<u32, Outcome>,
+    outcomes: Vec<Option<Outcome>>,
     step_count: u64,
 }
 
@@ -180,6 +179,7 @@ impl Evaluator {
 
     fn run(&mut self, assembler: &Assembler<'_>, root: u32) -> Outcome {
         self.values.clear();
+        self.outcomes.resize(assembler.expressions.variable_count as usize, None);
         self.steps.push(Step::Visit(root));
         while let Some(step) = self.steps.pop() {
             self.step_count += u64::from(!self.steps.is_empty());
@@ -204,9 +204,9 @@ impl Evaluator {
     fn abandon(&mut self, assembler: &Assembler<'_>, why: &Unresolved) {
         for step in self.steps.drain(..) {
             if let Step::Finish(index) = step
-                && let Node::Variable(..) = assembler.expressions.node(index)
+                && let Node::Variable { slot, .. } = assembler.expressions.node(index)
             {
-                self.outcomes.insert(index, Err(why.clone()));
+                self.outcomes[slot as usize] = Some(Err(why.clone()));
             }
         }
     }
@@ -228,13 +228,13 @@ impl Evaluator {
                 }
                 None => return Err(Unresolved::Undefined(id)),
             },
-            Node::Variable(id, value) => match self.outcomes.get(&index) {
+            Node::Variable { id, value, slot } => match &self.outcomes[slot as usize] {
                 Some(Ok(known)) => self.values.push(*known),
                 Some(Err(why)) if !matches!(why, Unresolved::Undefined(id) if assembler.symbols[*id].is_defined()) => {
                     return Err(why.clone());
                 }
                 _ => {
-                    self.outcomes.insert(index, Err(Unresolved::Cycle(id)));
+                    self.outcomes[slot as usize] = Some(Err(Unresolved::Cycle(id)));
                     self.steps.extend([finish, Step::Visit(value)]);
                 }
             },
@@ -253,11 +253,11 @@ impl Evaluator {
         let last = self.pop();
         match assembler.expressions.node(index) {
             Node::Constant(_) | Node::Symbol(_) => Ok(last),
-            Node::Variable(id, _) => {
+            Node::Variable { id, slot, .. } => {
                 let is_label = last.plus.is_some_and(|plus| assembler.symbols[plus].position().is_some());
                 let alias = (is_label && last.minus.is_none()).then_some((id, last.addend));
                 let value = Resolved { alias, relative: true, ..last };
-                self.outcomes.insert(index, Ok(value));
+                self.outcomes[slot as usize] = Some(Ok(value));
                 Ok(value)
             }
             Node::Specified(..) if last.specifier.is_some() => Err(fault(TWO_SPECIFIERS)),

@@ -47,7 +47,7 @@ impl Term {
 /// The state of one expression. A method that gives `None` has left its error in `fault`.
 struct Parser<'p, 'a, 't> {
     assembler: &'p mut Assembler<'a>,
-    cursor: &'p mut Cursor<'t>,
+    cursor: Cursor<'t>,
     depth: u64,
     /// The operator that was taken after the last term.
     next: Option<Binary>,
@@ -56,11 +56,12 @@ struct Parser<'p, 'a, 't> {
 
 #[inline(always)]
 pub fn parse(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Value> {
-    let mut parser = Parser { assembler, cursor, depth: 0, next: None, fault: None };
+    let mut parser = Parser { assembler, cursor: *cursor, depth: 0, next: None, fault: None };
     let term = match extent {
         Extent::Whole => parser.expression(),
-        Extent::Term => parser.term(),
+        Extent::Term => parser.lone_term(),
     };
+    cursor.seek(parser.cursor.position());
     term.map(Term::value).ok_or_else(|| parser.fault.expect("a failure leaves its error"))
 }
 
@@ -70,21 +71,22 @@ impl Parser<'_, '_, '_> {
         outcome.map_err(|error| self.fault = Some(error)).ok()
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn expression(&mut self) -> Option<Term> {
         let first = self.term()?;
-        self.next = Binary::take(self.cursor);
-        if self.next.is_none() { Some(first) } else { self.operations(first, 0) }
+        self.next = Binary::take(&mut self.cursor);
+        self.operations(first, 0)
     }
 
     /// Applies to `left` each operator from `next` on that binds more tightly than `floor`.
+    #[inline(always)]
     fn operations(&mut self, mut left: Term, floor: u8) -> Option<Term> {
         while let Some(operator) = self.next.filter(|next| next.precedence() > floor) {
             let after_operator = self.cursor.position();
             let mut right = self.term()?;
-            self.next = Binary::take(self.cursor);
+            self.next = Binary::take(&mut self.cursor);
             if self.next.is_some_and(|next| next.precedence() > operator.precedence()) {
-                right = self.operations(right, operator.precedence())?;
+                right = self.tighter_operations(right, operator.precedence())?;
             }
             left = match (left.kind, right.kind, operator.apply(left.number, right.number)) {
                 (Kind::Integer, Kind::Integer, Some(number)) => Term::integer(number),
@@ -92,6 +94,11 @@ impl Parser<'_, '_, '_> {
             };
         }
         Some(left)
+    }
+
+    #[inline(never)]
+    fn tighter_operations(&mut self, left: Term, floor: u8) -> Option<Term> {
+        self.operations(left, floor)
     }
 
     #[inline(never)]
@@ -104,6 +111,12 @@ impl Parser<'_, '_, '_> {
         Some(Term::of(self.assembler.expressions.binary(operator, left.value(), right.value())))
     }
 
+    #[inline(never)]
+    fn lone_term(&mut self) -> Option<Term> {
+        self.term()
+    }
+
+    #[inline(always)]
     fn term(&mut self) -> Option<Term> {
         let term = match self.cursor.skip_space() {
             b'0'..=b'9' => self.number()?,
@@ -113,11 +126,7 @@ impl Parser<'_, '_, '_> {
             }
             _ => self.other_term()?,
         };
-        if self.cursor.peek() != b'@' {
-            return Some(term);
-        }
-        let specified = self.specified(term.value());
-        self.check(specified).map(Term::of)
+        if self.cursor.peek() == b'@' { self.specified(term) } else { Some(term) }
     }
 
     #[inline(never)]
@@ -125,11 +134,11 @@ impl Parser<'_, '_, '_> {
         let outcome = match self.cursor.peek() {
             b'(' => return self.nested(|parser| parser.enclosed(b')')),
             b'[' => return self.nested(|parser| parser.enclosed(b']')),
-            b'+' => return self.nested(Parser::term),
+            b'+' => return self.nested(Parser::lone_term),
             b'-' => return self.unary(Unary::Negate),
             b'~' => return self.unary(Unary::Complement),
             b'!' => return self.unary(Unary::Not),
-            b'.' if starts_fraction(*self.cursor) => return self.number(),
+            b'.' if starts_fraction(self.cursor) => return self.number(),
             b'.' if !continues_name(self.cursor.peek_at(1)) => {
                 self.cursor.advance(1);
                 let here = self.assembler.temporary_label();
@@ -163,7 +172,7 @@ impl Parser<'_, '_, '_> {
 
     fn unary(&mut self, operator: Unary) -> Option<Term> {
         let at = self.cursor.position();
-        let Term { number, kind } = self.nested(Parser::term)?;
+        let Term { number, kind } = self.nested(Parser::lone_term)?;
         match kind {
             Kind::Integer => Some(Term::integer(operator.apply(number))),
             Kind::Float => self.check(Err(float_arithmetic(at..at + 1))),
@@ -241,7 +250,7 @@ impl Parser<'_, '_, '_> {
     }
 
     #[inline(never)]
-    fn specified(&mut self, value: Value) -> Result<Value> {
+    fn specified(&mut self, term: Term) -> Option<Term> {
         let start = self.cursor.position() + 1;
         while self.cursor.peek() == b'@' {
             self.cursor.advance(1);
@@ -255,8 +264,9 @@ impl Parser<'_, '_, '_> {
                 error.help(format!("the specifiers are @{known}")),
                 nearest(name, Specifier::names().map(str::as_bytes)),
             )
-        })?;
-        Ok(self.assembler.expressions.specified(value, specifier))
+        });
+        let specifier = self.check(specifier)?;
+        Some(Term::of(self.assembler.expressions.specified(term.value(), specifier)))
     }
 }
 

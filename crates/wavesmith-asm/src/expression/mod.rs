@@ -20,7 +20,12 @@ pub enum Node {
     /// A label, or a symbol that had no definition yet.
     Symbol(SymbolId),
     /// One of the values that a variable has had.
-    Variable(SymbolId, u32),
+    Variable {
+        id: SymbolId,
+        value: u32,
+        /// Where the evaluator remembers its outcome.
+        slot: u32,
+    },
     Specified(Specifier, u32),
     Unary(Unary, u32),
     Binary(Binary, u32, u32),
@@ -32,6 +37,7 @@ pub enum Node {
 pub struct Expressions {
     nodes: Vec<Node>,
     arguments: Vec<u32>,
+    variable_count: u32,
     evaluator: evaluate::Evaluator,
 }
 
@@ -63,6 +69,12 @@ impl Expressions {
     /// The address of a symbol.
     pub fn symbol(&mut self, id: SymbolId) -> Value {
         self.push(Node::Symbol(id))
+    }
+
+    /// A variable that has been set to the node `value`.
+    pub fn variable(&mut self, id: SymbolId, value: u32) -> Value {
+        self.variable_count += 1;
+        self.push(Node::Variable { id, value, slot: self.variable_count - 1 })
     }
 
     /// `value@specifier`.

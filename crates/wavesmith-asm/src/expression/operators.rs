@@ -44,33 +44,40 @@ pub enum Binary {
     ShiftRight,
 }
 
+/// The operator that each byte is if it stands alone. A lone `=` is none, but starts one.
+static BY_FIRST_BYTE: [Option<Binary>; 256] = {
+    use Binary::*;
+    let (bytes, operators) =
+        (b"<>+-|!^&*/%=", [Less, Greater, Add, Subtract, Or, OrNot, Xor, And, Multiply, Divide, Remainder, Equal]);
+    let (mut table, mut index) = ([None; 256], 0);
+    while index < bytes.len() {
+        table[bytes[index] as usize] = Some(operators[index]);
+        index += 1;
+    }
+    table
+};
+
 impl Binary {
     /// Takes the operator that comes next.
     #[inline(always)]
     pub fn take(cursor: &mut Cursor<'_>) -> Option<Binary> {
         use Binary::*;
-        let (operator, length) = match (cursor.skip_space(), cursor.peek_at(1)) {
-            (b'/', b'/' | b'*') => return None,
-            (b'|', b'|') => (Either, 2),
-            (b'&', b'&') => (Both, 2),
-            (b'=', b'=') => (Equal, 2),
-            (b'!', b'=') | (b'<', b'>') => (Unequal, 2),
-            (b'<', b'=') => (LessOrEqual, 2),
-            (b'>', b'=') => (GreaterOrEqual, 2),
-            (b'<', b'<') => (ShiftLeft, 2),
-            (b'>', b'>') => (ShiftRight, 2),
-            (b'<', _) => (Less, 1),
-            (b'>', _) => (Greater, 1),
-            (b'+', _) => (Add, 1),
-            (b'-', _) => (Subtract, 1),
-            (b'|', _) => (Or, 1),
-            (b'!', _) => (OrNot, 1),
-            (b'^', _) => (Xor, 1),
-            (b'&', _) => (And, 1),
-            (b'*', _) => (Multiply, 1),
-            (b'/', _) => (Divide, 1),
-            (b'%', _) => (Remainder, 1),
-            _ => return None,
+        let first = BY_FIRST_BYTE[usize::from(cursor.skip_space())]?;
+        if matches!(first, Add | Subtract | Multiply) {
+            cursor.advance(1);
+            return Some(first);
+        }
+        let (operator, length) = match (first, cursor.peek_at(1)) {
+            (Or, b'|') => (Either, 2),
+            (And, b'&') => (Both, 2),
+            (Equal, b'=') => (Equal, 2),
+            (OrNot, b'=') | (Less, b'>') => (Unequal, 2),
+            (Less, b'=') => (LessOrEqual, 2),
+            (Greater, b'=') => (GreaterOrEqual, 2),
+            (Less, b'<') => (ShiftLeft, 2),
+            (Greater, b'>') => (ShiftRight, 2),
+            (Divide, b'/' | b'*') | (Equal, _) => return None,
+            _ => (first, 1),
         };
         cursor.advance(length);
         Some(operator)

@@ -34,14 +34,21 @@ impl Arguments {
         self.spans[index].clone().map_or(&[], |span| &self.text.as_bytes()[span])
     }
 
+    /// The text that holds an argument, and its span there.
     #[inline]
-    pub fn append_to(&self, text: &mut Text, index: usize) {
-        append(text, self.text.as_bytes(), self.spans[index].clone().unwrap_or_default());
+    pub fn place(&self, index: usize) -> (&[u8], Span) {
+        (self.text.as_bytes(), self.spans[index].clone().unwrap_or_default())
     }
 
     pub fn set_only(&mut self, value: &[u8]) {
         self.reset(1);
         self.spans[0] = self.store(value);
+        self.pad();
+    }
+
+    /// With text after it, the last argument can be copied as a block too.
+    fn pad(&mut self) {
+        self.text.push_block(&[0; BLOCK], BLOCK);
     }
 
     fn reset(&mut self, count: usize) {
@@ -129,8 +136,7 @@ impl Assembler<'_> {
                 arguments.spans[index] = arguments.store(&parameter.default);
             }
         }
-        // With text after it, the last argument can be copied as a block too.
-        arguments.text.push_block(&[0; BLOCK], BLOCK);
+        arguments.pad();
         Ok(())
     }
 
@@ -220,9 +226,22 @@ fn is_operator(text: &[u8], at: usize) -> bool {
 }
 
 /// Whether a byte may end an argument, or change how the rest of it reads.
+static IS_DELIMITER: [bool; 256] = {
+    let (mut table, mut rest) = ([false; 256], b" \t\n,;/()\"'".as_slice());
+    while let [byte, others @ ..] = rest {
+        (table[*byte as usize], rest) = (true, others);
+    }
+    table
+};
+
+/// How many bytes come before the first delimiter.
 #[inline]
-fn is_delimiter(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\n' | b',' | b';' | b'/' | b'(' | b')' | b'"' | b'\'')
+fn undelimited_length(text: &[u8]) -> usize {
+    let first_in = |bytes: &[u8]| bytes.iter().position(|&byte| IS_DELIMITER[usize::from(byte)]);
+    // Blocks of a fixed size are searched without a loop.
+    let (blocks, rest) = text.as_chunks::<8>();
+    let in_blocks = blocks.iter().enumerate().find_map(|(index, block)| Some(8 * index + first_in(block)?));
+    in_blocks.unwrap_or_else(|| 8 * blocks.len() + first_in(rest).unwrap_or(rest.len()))
 }
 
 /// Appends an argument, without the blanks around its operators.
@@ -230,7 +249,7 @@ fn plain_argument(cursor: &mut Cursor<'_>, text: &mut Text, keeps_quotes: bool) 
     let (source, start) = (cursor.text(), cursor.start());
     let (mut depth, mut uncopied) = (0usize, start);
     let end = loop {
-        cursor.advance(cursor.rest().iter().take_while(|&&byte| !is_delimiter(byte)).count());
+        cursor.advance(undelimited_length(cursor.rest()));
         let at = cursor.position();
         match cursor.peek() {
             b',' if depth == 0 => break at,

@@ -30,14 +30,31 @@ pub struct Counters {
     pub this_body: u64,
 }
 
-#[derive(Clone, PartialEq)]
+impl Counters {
+    #[inline(never)]
+    fn append_to(self, text: &mut Text, content: Content) {
+        text.push_decimal(if content == Content::AllMacros { self.all_macros } else { self.this_body } as i64);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
 enum Content {
-    Text(Span),
+    /// A part of the body.
+    Text {
+        start: u32,
+        end: u32,
+    },
     Argument(usize),
     AllMacros,
     ThisBody,
     /// `\()`, which only ends a name.
     Nothing,
+}
+
+impl Content {
+    fn is_empty(self) -> bool {
+        matches!(self, Content::Nothing) || matches!(self, Content::Text { start, end } if start == end)
+    }
 }
 
 struct Piece {
@@ -76,6 +93,8 @@ impl Template {
             template.pieces.push(Piece { content, mark: Mark { replaced, ..mark } });
             copied = span.end;
         }
+        // Only the last piece can be where a place without any text is looked for.
+        template.pieces.retain(|piece| !piece.content.is_empty());
         template.push_text(body, copied..body.text.len());
         template
     }
@@ -86,7 +105,10 @@ impl Template {
         self.pieces.extend(within.map(|index| {
             let start = span.start.max(body.marks[index].at as usize);
             let end = body.marks.get(index + 1).map_or(span.end, |next| span.end.min(next.at as usize));
-            Piece { content: Content::Text(start..end), mark: body.marks[index].from(start as u32) }
+            Piece {
+                content: Content::Text { start: start as u32, end: end as u32 },
+                mark: body.marks[index].from(start as u32),
+            }
         }));
     }
 
@@ -107,13 +129,15 @@ impl Template {
     ) {
         marks.extend(self.pieces.iter().map(|piece| {
             let mark = Mark { at: text.len() as u32, ..piece.mark };
-            match &piece.content {
-                Content::Text(span) => append(text, &body.text, span.clone()),
-                Content::Argument(index) => arguments.append_to(text, *index),
-                Content::AllMacros => text.push_decimal(counters.all_macros as i64),
-                Content::ThisBody => text.push_decimal(counters.this_body as i64),
-                Content::Nothing => {}
-            }
+            let (source, span) = match piece.content {
+                Content::Text { start, end } => (&*body.text, start as usize..end as usize),
+                Content::Argument(index) => arguments.place(index),
+                other => {
+                    counters.append_to(text, other);
+                    return mark;
+                }
+            };
+            append(text, source, span);
             mark
         }));
     }
@@ -124,8 +148,9 @@ pub const BLOCK: usize = 32;
 
 #[inline(always)]
 pub fn append(text: &mut Text, source: &[u8], span: Span) {
-    match source[span.start..].first_chunk::<BLOCK>() {
-        Some(block) if span.len() <= BLOCK => text.push_block(block, span.len()),
+    let length = span.end - span.start;
+    match source.get(span.start..span.start + BLOCK).and_then(<[u8]>::first_chunk::<BLOCK>) {
+        Some(block) if length <= BLOCK => text.push_block(block, length),
         _ => text.push_bytes(&source[span]),
     }
 }

@@ -34,6 +34,7 @@ pub fn observe(assembler: &mut Assembler<'_>, usage: RegisterUsage, span: &Span)
     }
 }
 
+#[inline(never)]
 fn record(assembler: &mut Assembler<'_>, usage: RegisterUsage, span: Span) {
     let Some(&Target { wave_size, .. }) = assembler.target() else { return };
     let peak = Peak { position: assembler.position(), location: assembler.locate(span), usage, wave_size };

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use wavesmith_isa::{Bank, DecodedOperand, Flow, Instruction, Isa, OperandValue, Register, Role};
+use wavesmith_isa::{Bank, DecodedOperand, Family, Flow, Instruction, Isa, OperandValue, Register, Role};
 use wavesmith_object::abi::{R_AMDGPU_REL32, R_AMDGPU_REL32_LO, R_AMDGPU_REL64, SHF_EXECINSTR, STT_FUNC};
 use wavesmith_object::{Object, SectionData, SectionId, SymbolPlace};
 
@@ -171,19 +171,22 @@ impl Address {
 /// The instructions from `start` up to the offset `end`, each with its offset.
 fn decode(isa: Isa, object: &Object<'_>, start: Address, end: usize) -> impl Iterator<Item = (usize, Instruction)> {
     let (code, mut next) = (code(object, start.section), start.offset);
-    std::iter::from_fn(move || {
-        while next < end.min(code.len()) {
-            let offset = next;
-            match isa.decode(&code[offset..]) {
-                Ok(instruction) => {
-                    next += instruction.size();
-                    return Some((offset, instruction));
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while next < end.min(code.len()) {
+                let offset = next;
+                match isa.decode(&code[offset..]) {
+                    Ok(instruction) => {
+                        next += instruction.size();
+                        return Some((offset, instruction));
+                    }
+                    Err(unknown) => next += unknown.size,
                 }
-                Err(unknown) => next += unknown.size,
             }
-        }
-        None
-    })
+            None
+        },
+    )
 }
 
 /// The instructions of some runs, as `isa` reads them.
@@ -192,7 +195,7 @@ pub fn instructions(isa: Isa, object: &Object<'_>, runs: &[Run]) -> impl Iterato
 }
 
 fn is_get_pc(instruction: &Instruction) -> bool {
-    matches!(instruction.name(), "s_getpc_b64" | "s_get_pc_i64")
+    instruction.family() == Family::ScalarAlu && matches!(instruction.name(), "s_getpc_b64" | "s_get_pc_i64")
 }
 
 /// The bytes of a section, if it holds code.
