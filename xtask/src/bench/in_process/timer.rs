@@ -22,7 +22,7 @@ fn main() -> anyhow::Result<()> {
         "decode" => {
             let object = CodeObject::parse(&file)?;
             let functions = object.functions();
-            let decoded = || functions.iter().map(|function| function.instructions().map(black_box).flatten().count());
+            let decoded = || functions.iter().map(|function| function.instructions().flat_map(black_box).count());
             time(|| Ok(decoded().sum()))
         }
         _ => bail!("unknown task {task}"),
