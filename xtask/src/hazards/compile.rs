@@ -11,7 +11,8 @@ use super::kernels;
 
 /// libclc is compiled in this many parts, so that a run can be a sample, or can be taken up again.
 const PARTS: usize = 16;
-const PROCESSORS: &str = "gfx700,gfx803,gfx900,gfx908,gfx90a,gfx942,gfx950,gfx1030,gfx1100,gfx1201,gfx1250";
+/// llc-22 crashes on parts of libclc for GFX7.
+const PROCESSORS: &str = "gfx803,gfx900,gfx908,gfx90a,gfx942,gfx950,gfx1030,gfx1100,gfx1201,gfx1250";
 
 #[derive(clap::Args)]
 pub struct Arguments {
