@@ -10,8 +10,13 @@ use crate::bench::measure::Side;
 use crate::bench::report::count;
 
 /// The sources name no target. The first of these words in a path decides it.
-const PROCESSORS: [(&str, &str); 5] =
-    [("gfx940", "gfx942"), ("gfx90a", "gfx90a"), ("gfx1030", "gfx1030"), ("v4r1", "gfx906"), ("", "gfx908")];
+const TARGETS: [(&str, &str); 5] = [
+    ("gfx940", "gfx942"),
+    ("gfx90a", "gfx90a"),
+    ("gfx1030", "gfx1030"),
+    ("_dynamic.s", "gfx906:xnack-"),
+    ("", "gfx908"),
+];
 
 const DEFINITION: &str = "--defsym=ROCM_METADATA_VERSION=5";
 
@@ -24,10 +29,11 @@ pub fn prepare(inputs: &Inputs) -> anyhow::Result<Case> {
     let mut llvm = Vec::new();
     for source in &sources {
         let name = source.strip_prefix(root)?.to_string_lossy();
-        let (_, processor) =
-            PROCESSORS.iter().find(|(word, _)| name.contains(word)).expect("the last word matches all");
-        groups.entry(processor).or_default().push(source);
-        let call = Call::new("llvm-mc-22").flags(&object_flags(processor)).flags(DEFINITION);
+        let (_, target) = TARGETS.iter().find(|(word, _)| name.contains(word)).expect("the last word matches all");
+        groups.entry(target).or_default().push(source);
+        let call = Call::new("llvm-mc-22")
+            .flags(&object_flags(&target.replace(":xnack-", " -mattr=-xnack")))
+            .flags(DEFINITION);
         let output = source.with_extension("o");
         llvm.push(
             call.argument("-I")
@@ -37,8 +43,8 @@ pub fn prepare(inputs: &Inputs) -> anyhow::Result<Case> {
                 .arguments(output.file_name()),
         );
     }
-    let ours = groups.into_iter().map(|(processor, sources)| {
-        inputs.wavesmith(&format!("asm -c --out-dir . --mcpu {processor} {DEFINITION}")).arguments(sources)
+    let ours = groups.into_iter().map(|(target, sources)| {
+        inputs.wavesmith(&format!("asm -c --out-dir . --mcpu {target} {DEFINITION}")).arguments(sources)
     });
     Ok(Case {
         size: count(sources.len(), "files"),
