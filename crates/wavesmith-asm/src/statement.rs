@@ -152,7 +152,7 @@ impl Assembler<'_> {
             self.guard_branch(parsed, fixup);
         }
         let pending = || parsed.fixup.as_ref().map(|fixup| &cursor.text()[fixup.span.clone()]);
-        self.announce(|| Statement::Instruction { isa: &isa, parsed: parsed, pending: pending() });
+        self.announce(|| Statement::Instruction { isa: &isa, parsed, pending: pending() });
         Ok(())
     }
 
