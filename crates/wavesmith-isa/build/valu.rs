@@ -41,7 +41,7 @@ struct Instruction<'a> {
     view: View<'a>,
 }
 
-const SWITCHES: [&str; 17] = [
+const SWITCHES: [&str; 18] = [
     "accumulates",
     "bitop3",
     "byte_selects",
@@ -59,6 +59,7 @@ const SWITCHES: [&str; 17] = [
     "selects",
     "source_byte",
     "suffix",
+    "wide",
 ];
 
 pub fn forms(
@@ -95,7 +96,7 @@ impl Instruction<'_> {
     }
 
     fn is_wide(&self) -> bool {
-        self.values().any(|value| value.facts.registers > 1)
+        self.switch("wide", self.values().any(|value| value.facts.registers > 1))
     }
 
     fn compares(&self) -> bool {

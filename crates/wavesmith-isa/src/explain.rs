@@ -147,6 +147,9 @@ pub fn register(isa: &Isa, register: Register, span: Span) -> Error {
             None => format!("there is no register {register}"),
         },
         size if register.end() > size => format!("{register} is out of range; {}", bank_extent(isa, register.bank)),
+        _ if register.bank == Bank::Trap && !register.count.is_power_of_two() => {
+            "a tuple of trap registers has 2, 4, 8 or 16".to_owned()
+        }
         _ if register.half.is_some() && !isa.target().accepts_halves => {
             "`.l` and `.h` need the feature `real-true16`".to_owned()
         }

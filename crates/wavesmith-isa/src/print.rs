@@ -130,11 +130,18 @@ impl Printer {
         }
     }
 
-    /// Without `.h`, LLVM has no `op_sel` for instructions that gained it only along with that suffix.
+    /// Whether to leave out an `op_sel` that only picks halves: in source, where `.h` says it already, and without
+    /// `.h`, where LLVM has no `op_sel` for instructions that gained it along with that suffix.
     fn hides(&self, instruction: &Instruction, slot: &ModifierSlot, style: Style) -> bool {
-        slot.key == OP_SEL.key
-            && !(style.exact || self.isa.target().true16)
-            && instruction.layout().operands().iter().any(|operand| operand.halves == Halves::Half)
+        let (mut operands, words) = (instruction.layout().operands().iter(), &instruction.words);
+        if slot.key != OP_SEL.key {
+            false
+        } else if style.exact {
+            let high_halves = operands.filter(|operand| operand.code(words).1 == Some(Half::High));
+            high_halves.count() == words.field(slot.field).count_ones() as usize
+        } else {
+            !self.isa.target().true16 && operands.any(|operand| operand.halves == Halves::Half)
+        }
     }
 
     #[inline(never)]

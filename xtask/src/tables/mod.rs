@@ -16,7 +16,7 @@ use wavesmith_target::{Generation, PROCESSORS, Target, WaveSize};
 
 /// How many forms of a format lend their operand bits to each of its opcodes.
 const FILLINGS: usize = 6;
-const SHOWN: usize = 12;
+const SHOWN: usize = 20;
 const SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
 /// LLVM lets these internal names of its own through; docs/differences.md lists them.
 const INTERNAL_MARKS: [&str; 3] = ["_t16", "_fake16", "_gfx1250"];
@@ -63,7 +63,7 @@ fn stem(mnemonic: &str) -> &str {
     SUFFIXES.iter().find_map(|suffix| mnemonic.strip_suffix(suffix)).unwrap_or(mnemonic)
 }
 
-/// Whether this is a float atomic that returns into AGPRs on CDNA 3 or 4, which LLVM refuses or strips of `sc1`.
+/// Whether docs/differences.md lists this as something that LLVM refuses or misencodes.
 fn is_addition(isa: &Isa, source: &str) -> bool {
     let (name, operands) = source.split_once(' ').unwrap_or_default();
     let is_float_atomic = name.contains("_atomic_") && ["f16", "f32", "f64"].iter().any(|kind| name.ends_with(kind));
@@ -117,7 +117,10 @@ impl Survey {
     fn forms(&mut self) -> anyhow::Result<usize> {
         let encodings = self.llvm.assemble(self.examples.iter().map(|(_, source)| source.as_str()))?;
         for ((instruction, source), theirs) in self.examples.iter().zip(encodings) {
-            if theirs.as_deref() != Ok(instruction.words()) {
+            // In VOPD3, LLVM compares the banks of the wrong operands of a dot product.
+            let is_misjudged =
+                source.contains("dot2acc") && theirs.as_ref().is_err_and(|error| error.contains("banks"));
+            if theirs.as_deref() != Ok(instruction.words()) && !(is_misjudged && instruction.format() == "VOPD3") {
                 self.differences.push(format!("{source}: ours {:08x?}, LLVM's {theirs:08x?}", instruction.words()));
             }
         }
@@ -140,7 +143,7 @@ impl Survey {
         }
         let again = self.llvm.assemble(unequal.iter().map(|(_, _, theirs)| theirs.unwrap_or_default()))?;
         for ((words, ours, theirs), again) in unequal.iter().zip(again) {
-            if theirs.is_none() || again.as_deref() == Ok(words) {
+            if theirs.is_none_or(|theirs| again.as_deref() == Ok(words) && !theirs.contains("Invalid")) {
                 self.differences.push(format!("{words:08x?}: ours `{ours}`, LLVM's {theirs:?}"));
             } else {
                 self.misprinted += 1;

@@ -184,6 +184,7 @@ impl Isa {
         let has_halves = || register.bank == Bank::Vector && register.count == 1 && self.target().accepts_halves;
         let is_valid = (register.end() <= size || runs_on())
             && register.first & misalignment == 0
+            && (register.bank != Bank::Trap || register.count.is_power_of_two())
             && (register.half.is_none() || has_halves());
         if is_valid { Ok(()) } else { Err(explain::register(self, register, span())) }
     }
