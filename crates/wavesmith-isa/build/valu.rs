@@ -288,7 +288,7 @@ impl Instruction<'_> {
         if matches!(encoding, Dpp | E64Dpp) && self.is_wide() && self.view.is("dpp_64_bit")? {
             traits += " rule=wide_lane_control";
         }
-        if encoding == Dpp && self.view.is("gfx90a")? {
+        if encoding == Dpp && self.view.is("gfx90a")? || matches!(encoding, Dpp | E64Dpp) && self.view.is("gfx1251")? {
             traits += " lax=yes";
         }
         if encoding == Sdwa && self.switch("accumulates", false) && self.view.is("gfx8-gfx9")? {

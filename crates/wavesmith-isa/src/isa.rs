@@ -37,6 +37,11 @@ pub struct Mnemonic {
 }
 
 impl Mnemonic {
+    /// Whether the instruction has the form that the suffix asks for.
+    pub fn has_form(self) -> bool {
+        self.forms().next().is_some()
+    }
+
     /// The forms that the suffix allows, shortest first.
     #[inline]
     pub(crate) fn forms(self) -> impl Iterator<Item = Form> + Clone {

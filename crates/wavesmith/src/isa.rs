@@ -30,7 +30,7 @@ impl Isa {
     /// # Ok::<(), wavesmith::Error>(())
     /// ```
     pub fn has(&self, mnemonic: &str) -> bool {
-        self.0.mnemonic(mnemonic.as_bytes()).is_some()
+        self.0.mnemonic(mnemonic.as_bytes()).is_some_and(|mnemonic| mnemonic.has_form())
     }
 
     /// Every mnemonic that the target has, older spellings too, without suffixes and in alphabetical order.

@@ -67,7 +67,10 @@ fn stem(mnemonic: &str) -> &str {
 fn is_addition(isa: &Isa, source: &str) -> bool {
     let (name, operands) = source.split_once(' ').unwrap_or_default();
     let is_float_atomic = name.contains("_atomic_") && ["f16", "f32", "f64"].iter().any(|kind| name.ends_with(kind));
-    matches!(isa.target().processor.version, [9, 4 | 5, _]) && is_float_atomic && operands.starts_with('a')
+    let implies_accumulator_half = name.starts_with("v_fmac_f16")
+        && operands.split(' ').any(|word| word.starts_with("op_sel:") && word.ends_with(",0,1]"));
+    implies_accumulator_half
+        || matches!(isa.target().processor.version, [9, 4 | 5, _]) && is_float_atomic && operands.starts_with('a')
 }
 
 /// A format without what may follow it, such as a DPP word or an address list.
@@ -117,9 +120,9 @@ impl Survey {
     fn forms(&mut self) -> anyhow::Result<usize> {
         let encodings = self.llvm.assemble(self.examples.iter().map(|(_, source)| source.as_str()))?;
         for ((instruction, source), theirs) in self.examples.iter().zip(encodings) {
-            // In VOPD3, LLVM compares the banks of the wrong operands of a dot product.
-            let is_misjudged =
-                source.contains("dot2acc") && theirs.as_ref().is_err_and(|error| error.contains("banks"));
+            // In VOPD3, LLVM compares the wrong operands of a dot product.
+            let is_misjudged = source.contains("dot2acc")
+                && theirs.as_ref().is_err_and(|error| error.contains("banks") || error.contains("must be even"));
             if theirs.as_deref() != Ok(instruction.words()) && !(is_misjudged && instruction.format() == "VOPD3") {
                 self.differences.push(format!("{source}: ours {:08x?}, LLVM's {theirs:08x?}", instruction.words()));
             }
@@ -175,7 +178,9 @@ impl Survey {
             // Some opcode values of one format are the prefix of another, whose own turn covers them.
             let home = survey::format_of(&self.isa, words).map(|home| base(home.name()));
             let is_known = known.get(&(base(format), *opcode)).is_some_and(|known| known.contains(&names_in(text)));
-            if home == Some(base(format)) && !is_known && !text.contains("Invalid") {
+            // Where the second half of a scaled product is none, LLVM reads the first alone.
+            let is_lone_prefix = format.contains("SCALE") && text.contains("_ld_scale");
+            if home == Some(base(format)) && !is_known && !is_lone_prefix && !text.contains("Invalid") {
                 self.differences.push(format!("{format} opcode {opcode:#x}: LLVM reads {words:08x?} as `{text}`"));
             }
         }

@@ -53,7 +53,9 @@ fn attempt(isa: &Isa, statement: &Statement, form: Form) -> ((u8, i32, u8), Mism
             (2, -(unmet as i32), Encoder::new(isa, statement, form).fit_operands().is_ok().into())
         }
         Mismatch::Modifier(index, _) => (3, index.into(), 0),
-        Mismatch::Operand(_, _, Fault::Constant(ConstantFault::MisplacedLiteral)) => (5, 1, 0),
+        Mismatch::Operand(_, _, Fault::Constant(ConstantFault::MisplacedLiteral | ConstantFault::Extended { .. })) => {
+            (5, 1, 0)
+        }
         Mismatch::Operand(_, _, Fault::Constant(ConstantFault::NoLiteral64 | ConstantFault::ForcedLiteral)) => {
             (5, 0, 0)
         }

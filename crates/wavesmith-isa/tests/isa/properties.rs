@@ -21,9 +21,10 @@ fn decoding_printing_and_assembling_give_the_same_bits() {
                     legal += 1;
                 }
                 // Text may lose bits that the hardware ignores, but never change what it says. The exceptions:
-                // `compr` fills in an `off`, and a 32-bit operand narrows `lit64`.
+                // `compr` fills in an `off`, a 32-bit operand narrows `lit64`, and a shorter form folds `neg`.
                 Ok(parsed)
-                    if parsed.fixup.is_none() && !["/*", "compr", "lit64"].iter().any(|part| text.contains(part)) =>
+                    if parsed.fixup.is_none()
+                        && !["/*", "compr", "lit64", "neg("].iter().any(|part| text.contains(part)) =>
                 {
                     assert_eq!(source(&isa, &parsed.instruction).0, text, "{name}: {}", hex(instruction.words()));
                 }

@@ -61,7 +61,7 @@ impl Reader {
         let mut at = 0;
         while at < self.bytes.len() {
             if let Ok(instruction) = self.isa.decode(&self.bytes[at..]) {
-                listing.instruction(&self.isa, &instruction, None, 0..0);
+                listing.decoded(&self.isa, &instruction);
                 at += instruction.size();
                 continue;
             }

@@ -38,8 +38,14 @@ impl Listing {
         }
     }
 
+    /// When it disassembles, llvm-mc carries no `s_set_vgpr_msb` from one instruction to the next.
+    pub fn decoded(&mut self, isa: &Isa, instruction: &Instruction) {
+        self.printer = None;
+        self.instruction(isa, instruction, None, 0..0);
+    }
+
     /// The bytes in `unknown` wait for the expression `pending`.
-    pub fn instruction(&mut self, isa: &Isa, instruction: &Instruction, pending: Option<&[u8]>, unknown: Range<usize>) {
+    fn instruction(&mut self, isa: &Isa, instruction: &Instruction, pending: Option<&[u8]>, unknown: Range<usize>) {
         const COMMENT_COLUMN: usize = 32;
         self.printer.take_if(|(target, _)| target != isa.target());
         let (_, printer) = self.printer.get_or_insert_with(|| (*isa.target(), Printer::new(*isa)));
