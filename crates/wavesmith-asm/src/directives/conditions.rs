@@ -29,8 +29,7 @@ impl Part {
         let is = |known: &[u8]| name.eq_ignore_ascii_case(known);
         match name.get(1)?.to_ascii_lowercase() {
             b'i' if name.get(2)?.eq_ignore_ascii_case(&b'f') => {
-                let is_known = |name: &[u8]| super::steering(name).is_some();
-                (name.len() == 3 || is_known(name) || is_known(&name.to_ascii_lowercase())).then_some(Part::If)
+                (name.len() == 3 || is_steering(name)).then_some(Part::If)
             }
             b'e' if is(b".endif") => Some(Part::EndIf),
             b'e' if is(b".else") => Some(Part::Else),
@@ -38,6 +37,11 @@ impl Part {
             _ => None,
         }
     }
+}
+
+#[inline(never)]
+fn is_steering(name: &[u8]) -> bool {
+    super::steering(name).or_else(|| super::steering(&name.to_ascii_lowercase())).is_some()
 }
 
 /// Moves past the name of the next `.elseif`, `.else` or `.endif` of this level.

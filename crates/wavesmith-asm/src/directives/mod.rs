@@ -29,7 +29,7 @@ macro_rules! directives {
         const $names: &[&[u8]] = &[$($($name),+),*];
 
         $(#[$doc])*
-        #[inline]
+        #[inline(always)]
         #[allow(unused_variables, reason = "each handler uses what it needs")]
         fn $lookup(name: &[u8]) -> Option<Handler> {
             match name {

@@ -11,12 +11,11 @@ use crate::syntax::Syntax;
 impl wavesmith_isa::Expressions for Assembler<'_> {
     #[inline]
     fn parse(&mut self, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Value> {
-        let start = cursor.start();
-        let value = grammar::parse(self, cursor, extent)?;
-        if let Value::Deferred(_) = value {
-            self.refuse_faults(value, cursor.since(start))?;
+        let start = cursor.position();
+        match grammar::parse(self, cursor, extent)? {
+            Value::Constant(constant) => Ok(Value::Constant(constant)),
+            deferred => self.refuse_faults(deferred, cursor, start),
         }
-        Ok(value)
     }
 }
 
@@ -75,11 +74,14 @@ impl Assembler<'_> {
         }
     }
 
+    /// Passes on the value of the text from `start` to the cursor, unless it can never have one.
     #[inline(never)]
-    fn refuse_faults(&mut self, value: Value, span: Span) -> Result {
+    fn refuse_faults(&mut self, value: Value, cursor: &Cursor<'_>, start: usize) -> Result<Value> {
         match self.resolve(value) {
-            Err(fault @ Unresolved::Fault(_)) => Err(self.explain(fault, span)),
-            _ => Ok(()),
+            Err(fault @ Unresolved::Fault(_)) => {
+                Err(self.explain(fault, cursor.since(Cursor::new(cursor.text(), start).start())))
+            }
+            _ => Ok(value),
         }
     }
 }

@@ -74,6 +74,7 @@ impl Block {
     const REPETITION: Block = Block { openers: &[".rept", ".rep", ".irp", ".irpc"], closers: &[".endr"] };
 
     /// Takes the lines after this one, and the directive that closes them. Gives the span of those lines.
+    #[inline(always)]
     fn body(&self, cursor: &mut Cursor<'_>, opener: &Span) -> Result<Span> {
         let mut first_line = *cursor;
         first_line.next_line();
