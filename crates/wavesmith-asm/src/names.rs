@@ -75,7 +75,9 @@ impl<V: Copy> NameTable<V> {
 
     /// Adds a value whose name is not here yet.
     pub fn insert<'a>(&mut self, value: V, name_of: impl Fn(V) -> &'a [u8]) {
-        let hash_of = |entry: &Entry<V>| hash(&self.hasher, entry.ends, name_of(entry.value));
+        // Fetching every name would miss the cache once for each when a large table grows.
+        let long_name = |entry: &Entry<V>| if entry.length as usize > SHORT { name_of(entry.value) } else { &[] };
+        let hash_of = |entry: &Entry<V>| hash(&self.hasher, entry.ends, long_name(entry));
         let entry = Entry { ends: Ends::of(name_of(value)), length: name_of(value).len() as u32, value };
         self.entries.insert_unique(hash_of(&entry), entry, hash_of);
     }
