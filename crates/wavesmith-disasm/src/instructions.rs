@@ -52,7 +52,7 @@ impl<'a> Instructions<'a> {
 impl<'a> Iterator for Instructions<'a> {
     type Item = Decoded<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Decoded<'a>> {
         if self.rest.is_empty() {
             return None;

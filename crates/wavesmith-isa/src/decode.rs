@@ -23,9 +23,13 @@ impl Isa {
     }
 
     /// Like [`Isa::decode`], whatever is in the unused fields. AMD's own assembler fills them differently.
-    #[inline]
+    #[inline(always)]
     pub fn decode_loosely(&self, bytes: &[u8]) -> Result<Instruction, Undecodable> {
-        self.decode(bytes).or_else(|undecodable| self.find::<true>(bytes).ok_or(undecodable))
+        if let Some(instruction) = self.find::<false>(bytes) {
+            return Ok(instruction);
+        }
+        std::hint::cold_path();
+        self.find::<true>(bytes).ok_or_else(|| self.undecodable(bytes))
     }
 
     #[inline(always)]

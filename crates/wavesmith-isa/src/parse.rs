@@ -250,9 +250,14 @@ impl<'a> Parser<'_, 'a> {
         Error::new(span.clone(), format!("expected {what}, found `{}`", self.text(&span)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Result<(), Error> {
-        if self.cursor.eat(byte) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(byte)))) }
+        if self.cursor.eat(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
+    }
+
+    #[cold]
+    fn expected_byte(&self, byte: u8) -> Error {
+        self.expected(&format!("`{}`", char::from(byte)))
     }
 
     /// Takes `name` and the `(` after it, if they come next.

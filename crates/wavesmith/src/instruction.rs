@@ -126,7 +126,7 @@ impl<'a> Instructions<'a> {
 impl Iterator for Instructions<'_> {
     type Item = Result<Instruction, Undecodable>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let wavesmith_disasm::Decoded { address, bytes, instruction, vgpr_msb } = self.decoder.next()?;
         let instruction = instruction.map(|encoding| Instruction { isa: self.isa, encoding, address, vgpr_msb });
