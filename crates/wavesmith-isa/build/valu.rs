@@ -243,10 +243,15 @@ impl Instruction<'_> {
             ("op_sel", self.switch("byte_selects", false)),
             ("byte_sel(source_byte_sel)", self.switch("source_byte", false)),
             ("byte_sel(result_byte_sel)", self.switch("result_byte", false)),
-            ("clamp", clamps && (self.has_float_result() || self.view.is("gfx8")?)),
+            ("clamp", clamps && (self.has_float_result() || self.view.is("gfx8")?) && !self.loses_clamp()?),
             ("omod", self.switch("omod", self.has_float_result())),
         ];
         Ok(offered.iter().filter(|(_, offered)| *offered).map(|(word, _)| *word).collect::<Vec<_>>().join(" "))
+    }
+
+    /// Before GFX8, a second result takes the bit that `clamp` has elsewhere.
+    fn loses_clamp(&self) -> Result<bool, Fault> {
+        Ok(self.has_float_result() && self.results.len() > 1 && self.view.is("gfx6-gfx8")?)
     }
 
     fn sdwa_modifiers(&self) -> Result<String, Fault> {
@@ -290,6 +295,9 @@ impl Instruction<'_> {
         }
         if encoding == Dpp && self.view.is("gfx90a")? || matches!(encoding, Dpp | E64Dpp) && self.view.is("gfx1251")? {
             traits += " lax=yes";
+        }
+        if self.loses_clamp()? {
+            traits += " drops=clamp";
         }
         if encoding == Sdwa && self.switch("accumulates", false) && self.view.is("gfx8-gfx9")? {
             traits += " rule=whole_accumulator";

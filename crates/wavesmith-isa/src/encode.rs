@@ -158,6 +158,9 @@ impl<'a> Encoder<'a> {
 
     #[inline(never)]
     fn put_signs(&mut self, slot: &OperandSlot, operand: &Operand, folded: bool) -> Result<(), Fault> {
+        if folded && self.prefers_sign_bit() {
+            return Err(Fault::SourceModifier(Wrapper::Neg));
+        }
         let mut put = |sign, bit, written: bool| {
             if written && !self.draft.put_bit(bit, true) { Err(Fault::SourceModifier(sign)) } else { Ok(()) }
         };
@@ -198,6 +201,17 @@ impl<'a> Encoder<'a> {
         }
     }
 
+    /// LLVM folds `neg` into a dual instruction's constant only after a move, or where VOPD3 does not fit.
+    fn prefers_sign_bit(&self) -> bool {
+        let fits = |form: Form| {
+            form.layout().framing.words == 3
+                && Encoder::has_shape(form.layout(), self.statement).is_ok()
+                && Encoder::new(self.isa, self.statement, form).fit(form).is_ok()
+        };
+        self.statement.partner.as_ref().is_some_and(|partner| partner.2 > 2)
+            && self.statement.mnemonic.forms().any(fits)
+    }
+
     #[inline(always)]
     fn note(&mut self, slot: &OperandSlot, register: Register) -> Result<(), Fault> {
         let end = &mut self.ends[(register.bank as usize).min(Bank::Trap as usize)];
@@ -212,6 +226,7 @@ impl<'a> Encoder<'a> {
         let may_end_in_tuple = entries.len() == 1 || self.isa.has(PARTIAL_ADDRESS_LISTS);
         let largest = match slot.size {
             Size::Address(_, largest) if entries.len() > 1 => largest,
+            Size::Address(_, 5..8) if entries[0].operand.register().is_some_and(|tuple| tuple.count == 8) => 8,
             Size::Address(_, largest) => largest.max(ALWAYS_POSSIBLE),
             _ => u8::MAX,
         };

@@ -293,7 +293,10 @@ fn register_banks(encoder: &mut Encoder) -> Result<(), Error> {
             }
             _ => continue,
         };
-        return Err(Error::new(later.span.clone(), message).label(earlier.span.clone(), "in the first half"));
+        let error = Error::new(later.span.clone(), message).label(earlier.span.clone(), "in the first half");
+        // In VOPD3, LLVM compares the wrong operands of a dot product.
+        let is_missed = is_long && encoder.layout.operands().iter().any(|slot| slot.constant.has_16_bit_parts());
+        return Err(if is_missed { error.strict("operand-kind") } else { error });
     }
     Ok(())
 }

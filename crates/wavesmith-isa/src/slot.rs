@@ -250,7 +250,11 @@ impl OperandSlot {
     /// Whether the register fills the operand. Some named values have whatever size is asked of them.
     #[inline]
     pub fn fits(&self, register: Register, count: u8) -> bool {
-        let takes_any_size = || self.accepts.has(Accepts::INLINE_OR_MASK) || !self.accepts.has_bank(Bank::Scalar);
+        let takes_any_size = || {
+            self.accepts.has(Accepts::INLINE_OR_MASK)
+                || self.accepts.has(Accepts::LITERAL)
+                || !self.accepts.has_bank(Bank::Scalar)
+        };
         match register.bank {
             Bank::Null => true,
             Bank::SharedBase | Bank::SharedLimit | Bank::PrivateBase | Bank::PrivateLimit => takes_any_size(),

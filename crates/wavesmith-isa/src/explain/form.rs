@@ -25,6 +25,10 @@ pub fn mismatch(isa: &Isa, statement: &Statement) -> Error {
             Error::new(statement.span.clone(), format!("`{}` needs `::` and a second half", case.name))
         }
         Mismatch::Count => case.count(),
+        // LLVM also drops any modifier that follows so many operands.
+        Mismatch::Keys if statement.listed >= 12 || statement.keys & case.layout.keys.dropped != 0 => {
+            case.keys().strict("dropped-modifier")
+        }
         Mismatch::Keys => case.keys(),
         Mismatch::FixedBits => case.returning(),
         Mismatch::Modifier(index, fault) => case.modifier(&statement.modifiers[usize::from(index)], fault),
