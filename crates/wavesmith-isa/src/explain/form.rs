@@ -9,7 +9,7 @@ use crate::isa::SUFFIXES;
 use crate::notation::{Syntax, describe, range};
 use crate::slot::{Accepts, OperandSlot, Switch};
 use crate::statement::{Argument, Fault, Mismatch, Modifier, Statement};
-use crate::tables::{Form, Layout, NOTATIONS, NotationId, Sign, TH};
+use crate::tables::{Form, Layout, NOTATIONS, NotationId, OP_SEL, Sign, TH};
 use crate::{Bank, Error, Isa, OperandValue, Role, Span, Storage};
 
 #[cold]
@@ -289,6 +289,7 @@ impl Case<'_> {
     fn hidden_by_llvm(&self, slot: &OperandSlot, fault: Fault) -> Option<&'static str> {
         let forces_literal =
             self.statement.arguments.iter().any(|argument| argument.operand.storage != Storage::Shortest);
+        let selects_nothing = |modifier: &Modifier| modifier.notation.key == OP_SEL.key && modifier.value == 0;
         match fault {
             Fault::Class | Fault::Size { .. } if self.layout.behaviour.lax => Some("operand-kind"),
             Fault::Constant(ConstantFault::NeedsLiteral) if self.layout.behaviour.lax => Some("operand-kind"),
@@ -297,6 +298,7 @@ impl Case<'_> {
             }
             Fault::Size { .. } if slot.is_address() && self.statement.listed > 1 => Some("operand-kind"),
             Fault::SecondLiteral if forces_literal => Some("literal-width"),
+            Fault::HalfConflict if self.statement.modifiers.iter().any(selects_nothing) => Some("dropped-modifier"),
             _ => None,
         }
     }
