@@ -39,14 +39,18 @@ impl Isa {
         let root = index(self.variant.roots[usize::from(LOOSE)] + (first >> 23));
         let (nodes, width, shift) = (root >> 9, root >> 5 & 15, root & 31);
         let node = nodes + 2 * (first >> shift & ((1 << width) - 1));
-        let fit = |form: Form| {
-            let layout = form.checked_layout()?;
-            let matches = (low ^ form.value()) & if LOOSE { layout.loose_mask } else { layout.mask } == 0;
-            let length = self.length(&layout.framing, &words).filter(|_| matches)?;
-            (4 * usize::from(length) <= bytes.len()).then_some((form, length))
-        };
-        let (form, length) = fit(Form(index(node))).or_else(|| list(index(node + 1)).map(Form).find_map(fit))?;
-        Some(Instruction { words, form, length })
+        let mut form = Form(index(node));
+        let mut others = None;
+        loop {
+            if let Some(layout) = form.checked_layout()
+                && (low ^ form.value()) & if LOOSE { layout.loose_mask } else { layout.mask } == 0
+                && let Some(length) = self.length(&layout.framing, &words)
+                && 4 * usize::from(length) <= bytes.len()
+            {
+                return Some(Instruction { words, form, length });
+            }
+            form = Form(others.get_or_insert_with(|| list(index(node + 1))).next()?);
+        }
     }
 
     /// The length in words, unless an operand's code is reserved or calls for a literal that cannot follow.
