@@ -57,10 +57,13 @@ impl Isa {
     #[inline(always)]
     fn length(&self, framing: &Framing, words: &Words) -> Option<u8> {
         let demands = framing.codes.iter().map(|&bits| self.variant.registers.demands[words.bits(bits) as usize % 512]);
-        let literal = demands.fold(framing.literal_words, |all, demand| all | demand);
+        let literal = demands.clone().fold(framing.literal_words, |all, demand| all | demand);
         let longest = if framing.takes_literal { 2 } else { 0 };
         if literal <= longest {
             Some(framing.words + literal)
+        } else if literal == 3 && framing.takes_literal {
+            // Where sources ask for both widths, LLVM takes the first.
+            demands.clone().find(|&demand| demand != 0).map(|first| framing.words + first)
         } else {
             (literal == 1 && self.has(UNREAD_LITERALS)).then_some(framing.words)
         }

@@ -251,7 +251,7 @@ impl Isa {
             (_, Some(Meaning::Literal)) if slot.constant == Constant::Signed64 => {
                 (OperandValue::Integer((literal as i32).into()), Storage::Literal)
             }
-            (_, Some(Meaning::Literal)) => (OperandValue::Integer(literal as i64), Storage::Literal),
+            (_, Some(Meaning::Literal)) => (OperandValue::Integer((literal as u32).into()), Storage::Literal),
             (_, Some(Meaning::Literal64)) => (OperandValue::Integer(literal as i64), Storage::Literal64),
             _ => (OperandValue::Integer(code.into()), Storage::Shortest),
         };

@@ -103,3 +103,11 @@ fn numbers_have_every_spelling() {
     assert_eq!(number("18446744073709551616"), Err("`18446744073709551616` does not fit in 64 bits".to_owned()));
     assert_eq!(number("09"), Err("`09` starts with 0, so it is octal and has no 8 or 9".to_owned()));
 }
+
+#[test]
+fn the_first_source_sets_the_width_of_a_shared_literal() {
+    let gfx1250 = isa("gfx1250");
+    assert_eq!(listed(&gfx1250, &["928afffe 000017f2 00000000"]), "s_or_not1_b64 s[10:11], lit64(0x17f2), 0x17f2");
+    assert_eq!(gfx1250.decode(&bytes("928afffe 000017f2 00000000")).unwrap().size(), 12);
+    assert_eq!(gfx1250.decode(&bytes("928afeff 000017f2 00000000")).unwrap().size(), 8);
+}
