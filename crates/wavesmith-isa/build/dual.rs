@@ -35,9 +35,13 @@ pub fn join(first: &Half, second: &Half) -> Option<FormText> {
     {
         return None;
     }
+    let folds = first.form.traits.iter().any(|word| word == "second=folds");
+    let second_parts = second
+        .parts("y_")
+        .map(|part| part.replace("+fold", "") + if folds && part.starts_with("y_src0:") { "+fold" } else { "" });
     Some(FormText {
         format: first.form.format.clone(),
-        parts: first.parts("x_").chain([format!("::{}", second.name)]).chain(second.parts("y_")).collect(),
+        parts: first.parts("x_").chain([format!("::{}", second.name)]).chain(second_parts).collect(),
         traits: [&first.form.traits[..], &second.form.traits].concat(),
     })
 }

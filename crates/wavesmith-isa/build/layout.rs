@@ -267,6 +267,7 @@ impl<'a> Traits<'a> {
             "writes",
             "shorthand",
             "half",
+            "second",
             "drops",
             "ambiguous",
             "printed",

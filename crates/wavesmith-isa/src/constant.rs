@@ -319,8 +319,8 @@ pub fn inline_number(code: u16) -> Number {
 }
 
 /// Whether an inline constant is written as the small number that it is.
-pub fn is_plain(number: Number, code: u16) -> bool {
-    code == 128 || (inline_number(code) == number && code != INVERSE_TWO_PI_CODE)
+pub fn is_plain(constant: Constant, number: Number, code: u16) -> bool {
+    code == 128 || (inline_number(code) == number && (code != INVERSE_TWO_PI_CODE || constant == Constant::F64))
 }
 
 /// How constants of one operand are printed.

@@ -283,7 +283,7 @@ impl<'a> Encoder<'a> {
             return Err(Fault::SourceModifier(Wrapper::Lit));
         }
         match destination.store(number, &argument.operand).map_err(Fault::Constant)? {
-            Stored::Inline(code) if slot.plain_numbers && !is_plain(number, code) => {
+            Stored::Inline(code) if slot.plain_numbers && !is_plain(slot.constant, number, code) => {
                 return Err(Fault::Constant(ConstantFault::NotPlain));
             }
             Stored::Inline(code) => slot.put_code(code, &mut self.draft)?,

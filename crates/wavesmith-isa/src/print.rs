@@ -179,7 +179,13 @@ impl Printer {
         if code == OFF_CODE || count == 0 {
             return text.push_str("off");
         }
-        let code = if self.has_no_reference { self.spellable(code, count, slot) } else { code };
+        if let Some(stand_in) = self.has_no_reference.then(|| self.stand_in(code, count, slot)).flatten() {
+            stand_in.print(text);
+            if let Some(register) = file.register_at(code, count) {
+                print_comment(register, text);
+            }
+            return;
+        }
         if let Some(mut register) = file.register_at(code, count) {
             if style.exact || self.isa.target().true16 {
                 register.half = half;
@@ -200,23 +206,27 @@ impl Printer {
         }
     }
 
-    /// A 7-bit field's reserved codes can only be written as the named values whose low bits they are.
-    fn spellable(&self, code: u16, count: u8, slot: &OperandSlot) -> u16 {
+    /// A code that a 7-bit field must not hold can only be written as the named value whose low bits it is.
+    fn stand_in(&self, code: u16, count: u8, slot: &OperandSlot) -> Option<Register> {
         let file = self.isa.variant.registers;
-        let is_proper =
-            |register: Register| file.code_of(register) == code && register.end() <= file.size_of(register.bank);
-        let is_reserved =
+        let is_proper = |register: Register| {
+            file.code_of(register) == code
+                && register.end() <= file.size_of(register.bank)
+                && slot.accepts.has_bank(register.bank)
+        };
+        let is_improper =
             slot.field.width() == 7 && slot.shift == 0 && !file.register_at(code, count).is_some_and(is_proper);
-        if is_reserved && file.register_at(code | 128, 1).is_some() { code | 128 } else { code }
+        file.register_at(code | 128, count).filter(|_| is_improper)
     }
 
     #[inline]
     fn print_register(&self, register: Register, slot: &OperandSlot, text: &mut Text) {
         register.print(text);
         if self.vgpr_msb != 0 && slot.high_bits(register, self.vgpr_msb) != 0 {
-            text.push_str(" /*");
-            Register { first: register.first + slot.high_bits(register, self.vgpr_msb), ..register }.print(text);
-            text.push_str("*/");
+            print_comment(
+                Register { first: register.first + slot.high_bits(register, self.vgpr_msb), ..register },
+                text,
+            );
         }
     }
 
@@ -234,6 +244,13 @@ impl Printer {
         }
         text.push_str(if is_list { "]" } else { "" });
     }
+}
+
+/// Appends the register that an operand really names.
+fn print_comment(register: Register, text: &mut Text) {
+    text.push_str(" /*");
+    register.print(text);
+    text.push_str("*/");
 }
 
 /// What `neg`, `abs` and `sext` put before and after an operand.

@@ -35,6 +35,7 @@ pub enum Rule {
     SwapChannels,
     Multisampled,
     TiedSelect,
+    DualDot,
 }
 
 /// Checks a statement that fits its form. `whole` is the layout with any operands that the statement leaves out.
@@ -66,7 +67,7 @@ const FIRST_CHECKED: u32 = Rule::AccumulatorOverlap as u32;
 type Check = fn(&mut Encoder) -> Result<(), Error>;
 
 /// The check of each rule from [`FIRST_CHECKED`] on, in the order of [`Rule`].
-const CHECKS: [Check; 14] = [
+const CHECKS: [Check; 15] = [
     accumulator_overlap,
     register_banks,
     unselected,
@@ -81,6 +82,7 @@ const CHECKS: [Check; 14] = [
     swap_channels,
     |encoder| require(encoder, DIM, &[6, 7], "`dim` must be 2D_MSAA or 2D_MSAA_ARRAY here"),
     tied_select,
+    dual_dot,
 ];
 
 fn require(encoder: &Encoder, modifier: NotationId, allowed: &[u32], message: &str) -> Result<(), Error> {
@@ -299,6 +301,20 @@ fn register_banks(encoder: &mut Encoder) -> Result<(), Error> {
         return Err(if is_missed { error.strict("operand-kind") } else { error });
     }
     Ok(())
+}
+
+/// LLVM takes no inline float for a dot product in VOPD3, and encodes the bits of one as a literal that is not there.
+fn dual_dot(encoder: &mut Encoder) -> Result<(), Error> {
+    let is_float = |slot: &OperandSlot| matches!(slot.code(&encoder.draft.words).0, 240..=248);
+    let mut sources = operands(encoder).zip(operands(encoder).skip(1));
+    match sources.find(|((slot, _), (next, _))| is_float(slot) && next.constant.has_16_bit_parts()) {
+        Some(((_, argument), _)) => {
+            let error = Error::new(argument.span.clone(), "in the VOPD3 format, a dot product takes no float constant");
+            let is_bits = matches!(argument.operand.value, OperandValue::Integer(_));
+            Err(if is_bits { error.strict("operand-kind") } else { error }.help("put it in a register"))
+        }
+        None => Ok(()),
+    }
 }
 
 fn wide_lane_control(encoder: &mut Encoder) -> Result<(), Error> {

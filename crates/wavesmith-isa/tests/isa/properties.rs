@@ -26,7 +26,9 @@ fn decoding_printing_and_assembling_give_the_same_bits() {
                     if parsed.fixup.is_none()
                         && !["/*", "compr", "lit64", "neg("].iter().any(|part| text.contains(part)) =>
                 {
-                    assert_eq!(source(&isa, &parsed.instruction).0, text, "{name}: {}", hex(instruction.words()));
+                    // A 64-bit operand widens `lit`, and keeps its value.
+                    let again = source(&isa, &parsed.instruction).0.replace("lit64(", "lit(");
+                    assert_eq!(again, text, "{name}: {}", hex(instruction.words()));
                 }
                 _ => assert!(!is_faithful, "{name}: {text}"),
             }

@@ -28,6 +28,11 @@ fn listed(isa: &Isa, words: &[&str]) -> String {
 }
 
 #[test]
+fn a_gfx6_result_that_has_no_legal_name_is_listed_with_its_real_one() {
+    assert_eq!(listed(&isa("gfx600"), &["c03e0204"]), "s_load_dword src_execz /*m0*/, s[2:3], s4");
+}
+
+#[test]
 fn operands_have_roles() {
     assert_eq!(roles("gfx900", "s_addc_u32 s0, s1, 100", 0), "w:s0 r:s1 r:0x64 rw:src_scc");
     assert_eq!(roles("gfx1100", "v_fmac_f32 v0, -|v1|, 0.5", 0), "rw:v0 r:-|v1| r:0.5 r:exec_lo");
