@@ -1,6 +1,6 @@
 //! A hash table for names. Most are short, and those are found without reading their text a second time.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -33,6 +33,11 @@ fn middle(name: &[u8]) -> impl Iterator<Item = u64> {
     name[8..name.len() - 1].as_chunks().0.iter().copied().map(u64::from_le_bytes)
 }
 
+#[inline(never)]
+fn same_middle<'a, V>(name: &[u8], value: V, name_of: impl Fn(V) -> &'a [u8]) -> bool {
+    middle(name_of(value)).zip(middle(name)).all(|(a, b)| a == b)
+}
+
 struct Entry<V> {
     ends: Ends,
     length: u32,
@@ -53,12 +58,13 @@ impl<V> Default for NameTable<V> {
 
 #[inline(always)]
 fn hash(hasher: &RandomState, ends: Ends, name: &[u8]) -> u64 {
-    let mut hasher = hasher.build_hasher();
-    if name.len() > SHORT {
-        middle(name).for_each(|word| hasher.write_u128(word.into()));
-    }
-    hasher.write_u128(u128::from(ends.0) << 64 | u128::from(ends.1));
-    hasher.finish()
+    let middle = if name.len() > SHORT { fold_middle(hasher, name) } else { 0 };
+    hasher.hash_one(u128::from(ends.0 ^ middle) << 64 | u128::from(ends.1))
+}
+
+#[inline(never)]
+fn fold_middle(hasher: &RandomState, name: &[u8]) -> u64 {
+    middle(name).fold(0, |folded, word| hasher.hash_one(u128::from(folded) << 64 | u128::from(word)))
 }
 
 impl<V: Copy> NameTable<V> {
@@ -68,7 +74,7 @@ impl<V: Copy> NameTable<V> {
         let is_it = |entry: &Entry<V>| {
             entry.ends == ends
                 && entry.length as usize == name.len()
-                && (name.len() <= SHORT || middle(name_of(entry.value)).zip(middle(name)).all(|(a, b)| a == b))
+                && (name.len() <= SHORT || same_middle(name, entry.value, &name_of))
         };
         self.entries.find(hash(&self.hasher, ends, name), is_it).map(|entry| entry.value)
     }

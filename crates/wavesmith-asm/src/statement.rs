@@ -17,10 +17,9 @@ impl Assembler<'_> {
         let mut cursor = Cursor::new(text, start);
         let outer_conditions = std::mem::replace(&mut self.outer_conditions, self.conditions.len());
         while cursor.position() < text.len() && self.flow == Flow::Continue {
-            cursor.skip_indentation();
-            let line = cursor;
+            let line = cursor.position();
             if let Err(error) = self.line(&mut cursor) {
-                self.recover(error, line, &mut cursor);
+                self.recover(error, Cursor::new(text, line), &mut cursor);
             } else if cursor.peek() == b'\n' {
                 cursor.advance(1);
             } else {
@@ -93,7 +92,7 @@ impl Assembler<'_> {
     fn label(&mut self, id: SymbolId, span: Span, cursor: &mut Cursor<'_>) {
         cursor.advance(1);
         self.define(id, Definition::Label(self.position()), span.clone());
-        amdgpu::label(self);
+        amdgpu::forget_registers(self);
         dwarf::label(self, id, &span);
         self.announce(|| Statement::Label(&cursor.text()[span]));
     }

@@ -12,7 +12,7 @@ use crate::assembler::Assembler;
 use crate::names::NameTable;
 use crate::section::Position;
 use crate::syntax::show;
-use crate::{Location, Result};
+use crate::{Location, Result, amdgpu};
 
 /// Counted from 1, so that an `Option` of it takes no more room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,13 +82,13 @@ impl Symbols {
         self[id].name_in(&self.names)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
         self.by_name.find(name, |id| self.name(id))
     }
 
     /// The symbol of this name, made if it is new.
-    #[inline(always)]
+    #[inline(never)]
     pub fn intern(&mut self, name: &[u8]) -> SymbolId {
         self.find(name).unwrap_or_else(|| self.insert(name))
     }
@@ -239,6 +239,9 @@ impl Assembler<'_> {
             return Ok(());
         }
         symbol.listed = !is_temporary(name);
+        if name.starts_with(b".amdgcn") {
+            amdgpu::forget_registers(self);
+        }
         let value = match value {
             Value::Constant(_) => value,
             Value::Deferred(value) => {

@@ -42,8 +42,6 @@ pub trait Syntax<'a> {
     fn next_line(&mut self);
     /// Takes the next name that starts a later line and may open or close a block: `.e…`, `.i…`, `.m…` or `.r…`.
     fn next_block_word(&mut self) -> Option<&'a [u8]>;
-    /// Skips spaces eight at a time.
-    fn skip_indentation(&mut self);
     /// Takes the lines after this one, and the directive `end` that follows them. Gives the span of those lines.
     fn raw_lines(&mut self, opener: &Span, end: &str) -> Result<Span>;
 }
@@ -138,7 +136,11 @@ impl<'a> Syntax<'a> for Cursor<'a> {
 
     fn rest_of_statement(&mut self) -> &'a [u8] {
         let start = self.start();
-        while !self.at_statement_end() {
+        loop {
+            self.skip_until(*b";/\"'\r");
+            if self.at_statement_end() {
+                break;
+            }
             match self.peek() {
                 b'"' => drop(self.quoted()),
                 b'\'' if self.peek_at(2) == b'\'' && self.peek_at(1) != b'\n' => self.advance(3),
@@ -152,59 +154,34 @@ impl<'a> Syntax<'a> for Cursor<'a> {
 
     #[inline]
     fn skip_line(&mut self) {
-        self.advance(memchr::memchr(b'\n', self.rest()).map_or(self.rest().len(), |at| at + 1));
+        self.skip_until([]);
+        self.advance(usize::from(!self.rest().is_empty()));
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_line(&mut self) {
-        if self.peek() == b'\n' {
-            return self.advance(1);
+        if self.skip_until(*b";/\"'") != b'\n' {
+            let mut ahead = *self;
+            ahead.rest_of_statement();
+            ahead.skip_until([]);
+            self.seek(ahead.position());
         }
-        let rest = self.rest();
-        let mut length = memchr::memchr2(b'\n', b'/', rest).unwrap_or(rest.len());
-        if rest.get(length) == Some(&b'/') {
-            if rest.get(length + 1) != Some(&b'/') || rest[..length].contains(&b'"') {
-                self.rest_of_statement();
-            }
-            length = memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len());
-        }
-        self.advance(length + 1);
+        self.advance(usize::from(!self.rest().is_empty()));
     }
 
+    #[inline(never)]
     fn next_block_word(&mut self) -> Option<&'a [u8]> {
-        loop {
-            self.next_line();
-            let rest = self.rest();
-            let starts_line = |at: usize| {
-                matches!(rest[..at].iter().rfind(|&&byte| byte != b' ' && byte != b'\t'), None | Some(b'\n'))
-            };
-            let found = memchr::memchr2_iter(b'.', b'*', rest).find(|&at| match rest[at..] {
-                [b'.', letter, ..] => matches!(letter | 0x20, b'e' | b'i' | b'm' | b'r') && starts_line(at),
-                [b'*', ..] => rest[..at].ends_with(b"/"),
-                _ => false,
-            });
-            // A line where a comment may open is read from its start, as that may be in a string or another comment.
-            self.advance(match found {
-                Some(at) if rest[at] == b'*' => memchr::memrchr(b'\n', &rest[..at]).map_or(0, |before| before + 1),
-                _ => found.unwrap_or(rest.len()),
-            });
-            found?;
-            if self.skip_space() == b'.' {
-                return Some(self.word());
+        let mut ahead = *self;
+        let found = loop {
+            ahead.next_line();
+            match ahead.skip_space() {
+                b'.' if matches!(ahead.peek_at(1) | 0x20, b'e' | b'i' | b'm' | b'r') => break Some(ahead.word()),
+                _ if ahead.rest().is_empty() => break None,
+                _ => {}
             }
-        }
-    }
-
-    #[inline]
-    fn skip_indentation(&mut self) {
-        const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
-        while let Some(&block) = self.rest().first_chunk() {
-            let count = (u64::from_le_bytes(block) ^ SPACES).trailing_zeros() as usize / 8;
-            self.advance(count);
-            if count < 8 {
-                break;
-            }
-        }
+        };
+        self.seek(ahead.position());
+        found
     }
 
     fn raw_lines(&mut self, opener: &Span, end: &str) -> Result<Span> {

@@ -25,6 +25,8 @@ pub struct Layout {
     pub is_announced: bool,
     pub suffix: String,
     pub operand_count: usize,
+    /// A bit for each operand without a syntax of its own.
+    pub ordinary_operands: u32,
     /// Whether decoding may choose it. Spellings that leave operands out are only assembled.
     pub printed: bool,
 }
@@ -194,6 +196,7 @@ impl Draft {
             opcode_offset: traits.last("opcode").map_or(Ok(0), number)?,
             suffix: suffix.to_owned(),
             operand_count: operands.len(),
+            ordinary_operands: self.operands.iter().rfold(0, |bits, slot| bits << 1 | u32::from(!slot.has_own_syntax)),
             printed: traits.is_printed(),
         })
     }
@@ -280,9 +283,14 @@ impl<'a> Traits<'a> {
             let bits = self.all(name).into_iter().map(|value| format!(" | 1 << {kind}::{} as u32", camel_case(value)));
             format!("0{}", bits.collect::<String>())
         };
+        let has_any = |name, values: [&str; 2]| values.iter().any(|value| self.all(name).contains(value));
+        let implied_reads = match has_any("rule", ["constant_bus", "lane_select_bus"]) {
+            true => i8::from(has_any("reads", ["vcc", "m0"]) || self.last("shorthand").is_some()),
+            false => i8::MIN,
+        };
         Ok(format!(
             "Behaviour {{ shows_defaults: {shows_defaults}, format: {}, family: Family::{}, flow: Flow::{}, spelling: Spelling::{}, suffix_length: {}, \
-             shorthand: {}, printed: {}, ambiguous: {}, lax: {}, rules: {}, reads: {}, writes: {} }}",
+             shorthand: {}, printed: {}, ambiguous: {}, lax: {}, implied_reads: {implied_reads}, rules: {}, reads: {}, writes: {} }}",
             output.name(&format.name),
             camel_case(self.last("family").ok_or("the format names no family")?),
             camel_case(self.last("flow").unwrap_or("next")),

@@ -118,6 +118,7 @@ fn largest_address(parts: &str) -> usize {
 }
 
 /// An operand, ready to be emitted.
+#[derive(Default)]
 pub struct Slot {
     pub source: String,
     /// The bits that it may set.
@@ -125,6 +126,7 @@ pub struct Slot {
     /// Where it keeps a code that may call for a literal.
     pub code: Option<(u32, usize)>,
     pub takes_literal: bool,
+    pub has_own_syntax: bool,
     /// Whether it is an address list whose last word no address is long enough to need.
     pub is_too_long: bool,
     /// The words of literal that always follow.
@@ -186,19 +188,19 @@ impl<'a> Operands<'a> {
         let name = name.trim_start_matches("x_").trim_start_matches("y_").trim_start_matches("added_");
         let name = output.name(if name == "positive" { "offset" } else { name });
         let common = format!("name: {name}, role: Role::{role}, separator: Separator::{separator}");
-        slot.source = format!("OperandSlot {{ {common}, {}, ..OperandSlot::PLAIN }}", slot.source);
+        slot.source = format!(
+            "OperandSlot {{ {common}, has_own_syntax: {}, {}, ..OperandSlot::PLAIN }}.completed()",
+            slot.has_own_syntax, slot.source
+        );
         Ok(slot)
     }
 
     fn immediate(&self, field: &Field, notation: &str) -> Result<Slot, Fault> {
         let found = self.vocabulary.immediates.get(notation);
-        let Notation { index, has_own_syntax, .. } =
+        let &Notation { index, has_own_syntax, .. } =
             found.ok_or_else(|| format!("there is no notation `{notation}`"))?;
-        let source = format!(
-            "field: {}, notation: Some(NotationId({index})), has_own_syntax: {has_own_syntax}",
-            field.source()?
-        );
-        Ok(Slot { source, used: field.mask(), code: None, takes_literal: false, is_too_long: false, literal_words: 0 })
+        let source = format!("field: {}, notation: Some(NotationId({index}))", field.source()?);
+        Ok(Slot { source, used: field.mask(), has_own_syntax, ..Slot::default() })
     }
 }
 
@@ -260,7 +262,9 @@ impl CodedSlot<'_> {
         let is_code =
             self.name == "src0" && field.bits.len() == 9 || takes("inline") && !is_index && switch != "Scalar";
         let code = is_code.then(|| (field.bits[0], field.bits.len()));
-        Ok(Slot { source, used: self.used, code, takes_literal: takes("literal"), is_too_long, literal_words })
+        let has_own_syntax = value_type.size.starts_with("Address") || value_type.size.starts_with("Ray");
+        let (used, takes_literal) = (self.used, takes("literal"));
+        Ok(Slot { source, used, code, takes_literal, has_own_syntax, is_too_long, literal_words })
     }
 
     /// The bit outside the field that changes what its number means.
@@ -330,8 +334,7 @@ impl CodedSlot<'_> {
                 _ => return Err(format!("there is no operand flag `{flag}`")),
             }
         }
-        let is_address = value_type.size.starts_with("Address") || value_type.size.starts_with("Ray");
-        parts += &format!(", decorations: {decorations:#x}, has_own_syntax: {is_address}");
+        parts += &format!(", decorations: {decorations:#x}");
         if grows_by.is_empty() && value_type.size == "Fixed" && value_type.registers <= 4 && self.is_plainly_separated {
             parts += &format!(", column: {}", value_type.registers.saturating_sub(1));
         }

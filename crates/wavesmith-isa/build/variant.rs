@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use crate::decoder::{self, Candidate};
 use crate::dual::{self, Half};
 use crate::format::Format;
-use crate::hash::{SLOT_BITS, slot_of};
+use crate::hash::{SLOT_BITS, key_of, slot_of};
 use crate::layout::{Layout, Layouts, framing};
 use crate::output::Output;
 use crate::scope::{Scopes, View};
@@ -53,19 +53,19 @@ fn emit_mnemonics<'a>(tables: &'a Tables, output: &mut Output) -> Vec<&'a str> {
     let rows = tables.instructions().chain(tables.section("dual"));
     let names: BTreeSet<_> =
         rows.flat_map(|row| row.words_from(2).filter_map(other_name).chain([row.name()])).collect();
-    let mut slots = vec![u32::MAX; 1 << SLOT_BITS];
+    let mut slots = vec![u16::MAX; 1 << SLOT_BITS];
+    let mut items = Vec::new();
     for (name, number) in names.iter().zip(0..) {
-        let mut slot = slot_of(name.as_bytes());
-        while slots[slot] != u32::MAX {
+        let key = key_of(name.as_bytes());
+        let mut slot = slot_of(key);
+        while slots[slot] != u16::MAX {
             slot = (slot + 1) % slots.len();
         }
         slots[slot] = number;
+        items.push(format!("MnemonicName {{ key: {:?}, name: {} }}", &key[..3], output.name(name)));
     }
-    let packed: Vec<_> = names.iter().map(|name| output.packed_name(name)).collect();
-    let (slots, packed, count) = (output.index(&slots), output.index(&packed), names.len());
-    output.line(format_args!("pub const MNEMONIC_SLOTS: u32 = {slots};"));
-    output.line(format_args!("pub const MNEMONIC_NAMES: u32 = {packed};"));
-    output.line(format_args!("pub const MNEMONIC_COUNT: u32 = {count};"));
+    output.line(format_args!("pub static MNEMONIC_SLOTS: [u16; {}] = {slots:?};", slots.len()));
+    output.items("MNEMONIC_NAMES: [MnemonicName", &items);
     names.into_iter().collect()
 }
 
@@ -104,8 +104,8 @@ impl<'a> Entry<'a> {
 #[derive(Default)]
 struct Spelling {
     forms: Vec<u32>,
-    /// The operand count and index of each form's layout.
-    layouts: Vec<(usize, u32)>,
+    /// The operand count, index and ordinary operands of each form's layout.
+    layouts: Vec<(usize, u32, u32)>,
 }
 
 struct Builder<'a> {
@@ -174,7 +174,7 @@ impl<'a> Builder<'a> {
         for name in &entry.names {
             let spelling = self.by_name.entry(name.clone()).or_default();
             spelling.forms.push(form);
-            spelling.layouts.push((layout.operand_count, layout.index));
+            spelling.layouts.push((layout.operand_count, layout.index, layout.ordinary_operands));
         }
         if layout.printed {
             self.candidates.push(Candidate {
@@ -191,9 +191,9 @@ impl<'a> Builder<'a> {
     fn finish(self, tables: &Tables, mnemonics: &[&str]) -> Result<(), Fault> {
         let list = |name: &&str| {
             let Some(Spelling { forms, layouts }) = self.by_name.get(*name) else { return 0 };
-            let fewest = layouts.iter().min().map_or(0, |&(count, _)| count as u32);
-            let fullest = layouts.iter().max().map_or(0, |&(_, layout)| layout);
-            self.output.list(&[&[fullest << 8 | fewest], &forms[..]].concat())
+            let fewest = layouts.iter().min().map_or(0, |&(count, ..)| count as u32);
+            let (_, fullest, ordinary) = layouts.iter().copied().max().unwrap_or_default();
+            self.output.list(&[&[fullest << 16 | fewest, ordinary], &forms[..]].concat())
         };
         let lists: Vec<_> = mnemonics.iter().map(list).collect();
         let formats: BTreeMap<_, _> = self.layouts.formats.iter().collect();

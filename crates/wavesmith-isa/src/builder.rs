@@ -1,8 +1,8 @@
 //! Instructions from values instead of text.
 
-use crate::statement::{Argument, Modifier, Spelt, Statement};
+use crate::statement::{Modifier, Spelt, Statement};
 use crate::tables::modifier_named;
-use crate::{Error, Half, Instruction, Isa, Operand, OperandValue, Register, explain};
+use crate::{Error, Instruction, Isa, Operand, OperandValue, Register, explain};
 
 /// An instruction being put together. The first fault is kept, and [`Builder::finish`] reports it.
 #[must_use]
@@ -34,10 +34,9 @@ impl Builder {
         let operand = operand.into();
         self.then(|isa, statement| {
             if let Some(register) = operand.register() {
-                isa.check_register(register, || 0..0)?;
-                statement.has_high_half |= register.half == Some(Half::High);
+                isa.check_register(&register, || 0..0)?;
             }
-            statement.add_argument(Argument { operand, span: 0..0, is_negated_symbol: false })
+            statement.add_operand(isa.variant.registers, &operand, 0..0).map(drop)
         })
     }
 

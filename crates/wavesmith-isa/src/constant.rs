@@ -75,6 +75,19 @@ const FLOAT_TEXTS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.
 const FLOATS: [f64; 9] = [0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0, f64::from_bits(0x3fc4_5f30_6dc9_c882)];
 const F16_FLOATS: [u16; 9] = [0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000, 0xc000, 0x4400, 0xc400, 0x3118];
 const BF16_FLOATS: [u16; 9] = [0x3f00, 0xbf00, 0x3f80, 0xbf80, 0x4000, 0xc000, 0x4080, 0xc080, 0x3e22];
+/// The bits of the inline floats as an f16, two of them, a bf16, an f32 and an f64.
+static FLOAT_PATTERNS: [[u64; 9]; 5] = {
+    let (mut patterns, mut index) = ([[0; 9]; 5], 0);
+    while index < FLOATS.len() {
+        patterns[0][index] = F16_FLOATS[index] as u64;
+        patterns[1][index] = F16_FLOATS[index] as u64 * 0x1_0001;
+        patterns[2][index] = BF16_FLOATS[index] as u64;
+        patterns[3][index] = (FLOATS[index] as f32).to_bits() as u64;
+        patterns[4][index] = FLOATS[index].to_bits();
+        index += 1;
+    }
+    patterns
+};
 /// How 1/(2π) is printed, and so how it is written.
 const SHORT_INVERSE_TWO_PI: f64 = 0.159_154_94;
 
@@ -97,21 +110,21 @@ impl Constant {
         !matches!(self, Int16 | Int32 | PackedInt16 | Word | Unsigned64 | Signed64)
     }
 
-    /// The bits that the inline float with this index has here.
+    /// The bits that the inline floats have here.
     #[inline]
-    fn float_pattern(self, index: usize) -> u64 {
-        match self {
-            Constant::F16 | Constant::PackedF16 => F16_FLOATS[index].into(),
-            Constant::RepeatedF16 => u64::from(F16_FLOATS[index]) * 0x1_0001,
-            Constant::Bf16 | Constant::PackedBf16 => BF16_FLOATS[index].into(),
+    fn float_patterns(self) -> &'static [u64; 9] {
+        &FLOAT_PATTERNS[match self {
+            Constant::F16 | Constant::PackedF16 => 0,
+            Constant::RepeatedF16 => 1,
+            Constant::Bf16 | Constant::PackedBf16 => 2,
             Constant::Int16
             | Constant::Int32
             | Constant::F32
             | Constant::Word
             | Constant::WordF16
-            | Constant::PackedInt16 => (FLOATS[index] as f32).to_bits().into(),
-            Constant::Unsigned64 | Constant::Signed64 | Constant::F64 => FLOATS[index].to_bits(),
-        }
+            | Constant::PackedInt16 => 3,
+            Constant::Unsigned64 | Constant::Signed64 | Constant::F64 => 4,
+        }]
     }
 
     /// The inline code that gives the operand these bits.
@@ -125,9 +138,10 @@ impl Constant {
         match integer {
             0..=64 => Some(128 + integer as u16),
             -16..0 => Some((192 - integer) as u16),
-            _ => (0..8 + usize::from(has_inverse_two_pi))
-                .position(|index| self.float_pattern(index) == bits)
-                .map(|index| FIRST_FLOAT_CODE + index as u16),
+            _ => {
+                let index = self.float_patterns().iter().position(|&pattern| pattern == bits)?;
+                Some(FIRST_FLOAT_CODE + index as u16).filter(|&code| code != INVERSE_TWO_PI_CODE || has_inverse_two_pi)
+            }
         }
     }
 
@@ -142,6 +156,7 @@ impl Constant {
     }
 
     /// The bits of the nearest float, for a type of at most 32 bits.
+    #[inline(never)]
     fn narrow_float(self, value: f64) -> Result<u32, ConstantFault> {
         let (bits, rounded, is_normal) = match self {
             Constant::Word => return Err(ConstantFault::FloatForInteger),
@@ -260,6 +275,7 @@ impl Destination {
         if self.accepts.has(Accepts::LITERAL) { Ok(Stored::Literal(bits)) } else { Err(ConstantFault::NeedsLiteral) }
     }
 
+    #[inline(never)]
     fn store_wide(&self, number: Number, storage: Storage) -> Result<Stored, ConstantFault> {
         let (bits, is_float) = match number {
             Number::Integer(value) => (value as u64, false),
@@ -340,7 +356,7 @@ impl Spelling {
             Number::Integer(value) => text.push_decimal(value),
             _ if self.constant == Constant::Int16 && !self.exact => text.push_hex(F16_FLOATS[index].into()),
             _ if self.constant == Constant::RepeatedF16 && self.exact => {
-                text.push_hex(self.constant.float_pattern(index))
+                text.push_hex(self.constant.float_patterns()[index])
             }
             _ if self.constant.bits() == 64 && code == INVERSE_TWO_PI_CODE => text.push_str("0.15915494309189532"),
             _ => text.push_str(FLOAT_TEXTS[index]),

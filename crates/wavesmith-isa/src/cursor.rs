@@ -1,5 +1,7 @@
 //! A position in source text. The assembler and the instruction parser move the same cursor; there are no tokens.
 
+use wide::{i8x16, u8x16};
+
 /// Source text and a position in it. Past its end, the text reads as line breaks.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'a> {
@@ -50,30 +52,32 @@ pub(crate) fn ends_operand(byte: u8) -> bool {
     BYTE_CLASSES[usize::from(byte)] & ENDS_OPERAND != 0
 }
 
-const ONES: u64 = u64::from_le_bytes([1; 8]);
-const HIGH_BITS: u64 = 0x80 * ONES;
+/// How many bytes are classified at once.
+const BLOCK: usize = 16;
 
-/// The high bit of each byte that lies between two ASCII characters.
-#[inline]
-fn between(bytes: u64, first: u8, last: u8) -> u64 {
-    let at_least = |bound: u8| (bytes & !HIGH_BITS) + u64::from(0x80 - bound) * ONES;
-    at_least(first) & !at_least(last + 1) & !bytes & HIGH_BITS
+/// Marks the bytes of a block that are among `members`.
+#[inline(always)]
+fn among<const N: usize>(block: u8x16, members: [u8; N]) -> u8x16 {
+    members.iter().fold(u8x16::splat(0), |found, &member| found | block.simd_eq(u8x16::splat(member)))
 }
 
-/// How many bytes from the first on have their high bit set.
-#[inline]
-fn leading_count(flags: u64) -> usize {
-    (!flags & HIGH_BITS).trailing_zeros() as usize / 8
+/// Marks the bytes of a block that lie between two ASCII characters.
+#[inline(always)]
+fn between(block: u8x16, first: u8, last: u8) -> u8x16 {
+    // The range is moved to the lowest signed numbers, so that one comparison tests both of its ends.
+    let moved: i8x16 = (block + u8x16::splat(0x80 - first)).cast_signed();
+    moved.simd_lt(i8x16::splat(i8::MIN + (last - first + 1) as i8)).cast_unsigned()
 }
 
 /// The value of up to four decimal digits at the start of a window, and their count. It takes no branch, as the
 /// count cannot be predicted.
-#[inline]
+#[inline(always)]
 pub(crate) fn short_decimal(window: u64) -> (u16, usize) {
-    let count = leading_count(between(window, b'0', b'9') & 0xffff_ffff);
-    let digits = ((window & 0x0f0f_0f0f) << (32 - 8 * count)) as u32;
-    let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff;
-    ((pairs.wrapping_mul(100 << 16 | 1) >> 16) as u16, count)
+    let digits = u64::from(window as u32 ^ 0x3030_3030);
+    let others = (digits + 0x7676_7676 | digits) & 0x8080_8080 | 0x80 << 32;
+    let count = others.trailing_zeros() / 8;
+    let pairs = ((digits << (32 - 8 * count)) as u32).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff;
+    ((pairs.wrapping_mul(100 << 16 | 1) >> 16) as u16, count as usize)
 }
 
 impl<'a> Cursor<'a> {
@@ -120,38 +124,30 @@ impl<'a> Cursor<'a> {
     }
 
     /// Skips blanks and `/* */` comments, and returns the byte after them. An unclosed comment is not skipped.
-    #[inline]
+    #[inline(always)]
     pub fn skip_space(&mut self) -> u8 {
         // Tests of classes, where a `match` on the byte would become a jump that is hard to predict.
-        loop {
-            let byte = self.peek();
-            let class = BYTE_CLASSES[usize::from(byte)];
-            if class & (BLANK | SLASH) == 0 {
-                return byte;
-            }
-            let opens_comment = || self.peek_at(1) == b'*';
-            let length = if class & BLANK != 0 {
-                Some(1)
-            } else {
-                opens_comment().then(|| self.block_comment_length()).flatten()
-            };
-            let Some(length) = length else { return byte };
-            self.position += length;
+        let class = |byte: u8| BYTE_CLASSES[usize::from(byte)];
+        let byte = self.peek();
+        if class(byte) & (BLANK | SLASH) == 0 {
+            return byte;
         }
+        let next = self.peek_at(1);
+        if byte == b'/' && next != b'*' {
+            return byte;
+        } else if byte != b'/' && class(next) & (BLANK | SLASH) == 0 {
+            self.position += 1;
+            return next;
+        }
+        self.position = end_of_space(self.text, self.position);
+        self.peek()
     }
 
-    #[inline(never)]
-    fn block_comment_length(self) -> Option<usize> {
-        let body = self.rest().strip_prefix(b"/*");
-        let closes_at = |body: &[u8]| memchr::memchr_iter(b'/', body).find(|&at| at > 0 && body[at - 1] == b'*');
-        body.and_then(closes_at).map(|last| last + 3)
-    }
-
-    /// Skips space, then `byte` if it comes next.
-    #[inline]
+    /// Skips space, then `byte` if it comes next. That must not be a blank or a slash.
+    #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
         // Adding the comparison's result instead is miscompiled by Rust 1.95 in release builds.
-        if self.skip_space() != byte {
+        if self.peek() != byte && self.skip_space() != byte {
             return false;
         }
         self.position += 1;
@@ -159,8 +155,11 @@ impl<'a> Cursor<'a> {
     }
 
     /// Skips space, and tells whether a line break or a line comment comes next.
-    #[inline]
+    #[inline(always)]
     pub fn at_statement_end(&mut self) -> bool {
+        if self.peek() == b'\n' {
+            return true;
+        }
         let class = BYTE_CLASSES[usize::from(self.skip_space())];
         class & ENDS_STATEMENT != 0 || (class & SLASH != 0 && self.peek_at(1) == b'/')
     }
@@ -172,36 +171,104 @@ impl<'a> Cursor<'a> {
     }
 
     /// Like [`Cursor::name`], but it may start with a digit, as `2D_ARRAY` does.
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self) -> &'a [u8] {
         let start = self.position;
+        self.skip_blocks(|block| {
+            let letters = between(block | u8x16::splat(0x20), b'a', b'z');
+            !(letters | between(block, b'0', b'9') | among(block, *b"_.$?")).to_bitmask()
+        });
+        self.text.get(start..self.position).unwrap_or_default()
+    }
+
+    /// Moves to the next line break, or to one of these bytes if that comes first, and returns it.
+    #[inline(always)]
+    pub fn skip_until<const N: usize>(&mut self, stops: [u8; N]) -> u8 {
+        self.skip_blocks(|block| (among(block, stops) | among(block, [b'\n'])).to_bitmask());
+        self.peek()
+    }
+
+    /// Moves to the first byte for which `stops` sets a bit. It must do so for a line break.
+    #[inline(always)]
+    fn skip_blocks(&mut self, stops: impl Fn(u8x16) -> u32) {
         loop {
-            // Letters, digits and underscores go eight at a time, and the rarer bytes of a name one by one.
-            let window = self.window();
-            let common =
-                between(window | (0x20 * ONES), b'a', b'z') | between(window, b'0', b'9') | between(window, b'_', b'_');
-            let count = leading_count(common);
-            self.position += count;
-            if count < 8 {
-                if !continues_name((window >> (8 * count)) as u8) {
-                    return self.text.get(start..self.position).unwrap_or_default();
-                }
-                self.position += 1;
+            let found = stops(u8x16::from_array(self.ahead())) as u16;
+            if found != 0 {
+                return self.advance(found.trailing_zeros() as usize);
             }
+            self.advance(BLOCK);
         }
     }
 
     /// The next eight bytes, the first in the low bits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn window(&self) -> u64 {
-        match self.text.get(self.position..self.position.wrapping_add(8)).and_then(<[u8]>::first_chunk) {
-            Some(&bytes) => u64::from_le_bytes(bytes),
-            None => self.last_window(),
-        }
+        u64::from_le_bytes(self.ahead())
     }
 
-    #[cold]
-    fn last_window(self) -> u64 {
-        u64::from_le_bytes(std::array::from_fn(|ahead| self.peek_at(ahead)))
+    /// The next bytes, up to a block of them.
+    #[inline(always)]
+    fn ahead<const N: usize>(&self) -> [u8; N] {
+        match self.text.get(self.position..self.position.wrapping_add(N)).and_then(<[u8]>::first_chunk) {
+            Some(&bytes) => bytes,
+            None => {
+                let block = last_block(self.text, self.position).to_le_bytes();
+                std::array::from_fn(|index| block[index])
+            }
+        }
+    }
+}
+
+/// The block at a position that is near the end of the text.
+#[cold]
+fn last_block(text: &[u8], position: usize) -> u128 {
+    const LINE_BREAKS: u128 = u128::from_le_bytes([b'\n'; BLOCK]);
+    let rest = text.get(position..).unwrap_or_default();
+    let bits = 8 * rest.len().min(BLOCK) as u32;
+    let bytes = match text.last_chunk() {
+        Some(&last) => u128::from_le_bytes(last).unbounded_shr(128 - bits),
+        None => rest.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u128::from(byte)),
+    };
+    bytes | LINE_BREAKS.unbounded_shl(bits)
+}
+
+#[inline(never)]
+fn end_of_space(text: &[u8], position: usize) -> usize {
+    let mut cursor = Cursor::new(text, position);
+    loop {
+        cursor.skip_blocks(|block| !among(block, *b" \t").to_bitmask());
+        match cursor.rest().strip_prefix(b"/*").and_then(comment_length) {
+            Some(length) => cursor.advance(2 + length),
+            None => return cursor.position,
+        }
+    }
+}
+
+/// The length of a comment's text with its `*/`.
+#[inline(never)]
+fn comment_length(body: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b'/', body).find(|&at| at > 0 && body[at - 1] == b'*').map(|last| last + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_read_as_single_bytes_do() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let common = [*b"aZ_9.$?", *b"0918273", *b"  \t  \t "][rng.usize(..3)];
+            let mut byte = || if rng.u8(..12) == 0 { rng.u8(..) } else { common[rng.usize(..common.len())] };
+            let text: Vec<u8> = (0..byte() % 50).map(|_| byte()).collect();
+            let cursor = Cursor::new(&text, rng.usize(..=text.len()));
+            let run = |is_in: fn(u8) -> bool| cursor.rest().iter().take_while(|&&byte| is_in(byte)).count();
+            assert_eq!({ cursor }.word().len(), run(continues_name), "{cursor:?}");
+            assert_eq!({ cursor }.skip_until([b'9']), cursor.peek_at(run(|byte| !b"9\n".contains(&byte))));
+            assert_eq!({ cursor }.skip_space(), cursor.peek_at(run(|byte| b" \t".contains(&byte))), "{cursor:?}");
+            let digits = &cursor.rest()[..run(|byte| byte.is_ascii_digit()).min(4)];
+            let value = digits.iter().fold(0, |value, digit| 10 * value + u16::from(digit - b'0'));
+            assert_eq!(short_decimal(cursor.window()), (value, digits.len()), "{cursor:?}");
+        }
     }
 }

@@ -49,7 +49,7 @@ impl Isa {
             {
                 return Some(Instruction { words, form, length });
             }
-            form = Form(others.get_or_insert_with(|| list(index(node + 1))).next()?);
+            form = Form(u32::from_le_bytes(*others.get_or_insert_with(|| list(index(node + 1)).iter()).next()?));
         }
     }
 

@@ -4,13 +4,13 @@ use crate::bits::{Bit, Draft, MAX_WORDS};
 use crate::constant::{Constant, ConstantFault, Destination, Stored, is_plain};
 use crate::fixup::{Fixup, FixupKind};
 use crate::notation::{self, Syntax};
-use crate::operand::{Bank, Operand, OperandValue, Register, Role, Storage};
-use crate::register::{LITERAL_CODE, LITERAL64_CODE, OFF_CODE, VECTOR_CODES};
+use crate::operand::{Bank, Operand, OperandValue, Register, Storage};
+use crate::register::{LITERAL_CODE, LITERAL64_CODE, OFF_CODE};
 use crate::size::{ALWAYS_POSSIBLE, Size, Sizes};
 use crate::slot::{Accepts, Halves, OperandSlot};
 use crate::statement::{Argument, Fault, Mismatch, Statement, Wrapper};
 use crate::tables::{
-    FULL_WIDTH_LITERALS, Form, INLINE_INVERSE_TWO_PI, Layout, Name, NotationId, PARTIAL_ADDRESS_LISTS,
+    FULL_WIDTH_LITERALS, Form, INLINE_INVERSE_TWO_PI, LAYOUTS, Layout, Name, NotationId, PARTIAL_ADDRESS_LISTS,
 };
 use crate::{Error, Instruction, Isa, Number, explain, rules};
 
@@ -30,33 +30,31 @@ pub struct Parsed {
     pub usage: RegisterUsage,
 }
 
-/// One attempt to fit a statement to a form.
+/// Fits a statement to one form after another.
 pub struct Encoder<'a> {
     pub isa: &'a Isa,
     pub statement: &'a Statement,
     pub layout: &'static Layout,
     pub draft: Draft,
     pub literal: Option<Stored>,
-    /// No fewer than the values read through the constant bus, implied ones aside.
-    pub scalar_reads: u8,
+    /// In words, with the literal.
+    length: u8,
+    /// No fewer than the values read through the constant bus, where that has a limit.
+    pub scalar_reads: i8,
     fixup: Option<Fixup>,
-    /// By [`Bank`]: vector, accumulator and scalar, then any other.
-    ends: [u16; 4],
 }
 
 impl Isa {
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn encode(&self, statement: &Statement) -> Result<Parsed, Error> {
-        let mut whole = Form(0);
-        for form in statement.mnemonic.forms() {
+        let (mut encoder, mut whole) = (Encoder::new(self, statement), Form(0));
+        for form in statement.mnemonic.all_forms() {
+            let behaviour = &form.layout().behaviour;
             // A shorthand is encoded as the form before it, which is the one that decoding gives.
-            whole = if form.layout().behaviour.shorthand { whole } else { form };
-            if Encoder::has_shape(form.layout(), statement).is_ok() {
-                let mut encoder = Encoder::new(self, statement, form);
-                if encoder.fit(form).is_ok() {
-                    rules::check(&mut encoder, whole.layout())?;
-                    return Ok(encoder.finish(whole));
-                }
+            whole = if behaviour.shorthand { whole } else { form };
+            if statement.mnemonic.allows(behaviour.spelling) && encoder.fit(form).is_ok() {
+                rules::check(&mut encoder, whole)?;
+                return Ok(encoder.finish(whole));
             }
         }
         Err(explain::mismatch(self, statement))
@@ -65,8 +63,8 @@ impl Isa {
 
 impl<'a> Encoder<'a> {
     /// Whether the layout has the statement's modifiers and count of operands.
-    #[inline]
-    pub fn has_shape(layout: &Layout, statement: &Statement) -> Result<(), Mismatch> {
+    #[inline(always)]
+    fn has_shape(layout: &Layout, statement: &Statement) -> Result<(), Mismatch> {
         if layout.partner != statement.partner.as_ref().map_or(Name::NONE, |partner| partner.0) {
             Err(Mismatch::Partner)
         } else if usize::from(layout.operands.1) + statement.listed.saturating_sub(1) != statement.arguments.len() {
@@ -78,42 +76,78 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    #[inline]
-    pub fn new(isa: &'a Isa, statement: &'a Statement, form: Form) -> Self {
+    #[inline(always)]
+    pub fn new(isa: &'a Isa, statement: &'a Statement) -> Self {
+        let (layout, draft) = (&LAYOUTS[0], Draft::new(0));
+        Encoder { isa, statement, layout, draft, literal: None, length: 0, scalar_reads: 0, fixup: None }
+    }
+
+    /// Forgets the last attempt.
+    #[inline(always)]
+    fn start(&mut self, form: Form) {
         let layout = form.layout();
-        let draft = Draft::new(form.value() ^ layout.defaults);
-        Encoder { isa, statement, layout, draft, literal: None, scalar_reads: 0, fixup: None, ends: [0; 4] }
+        (self.layout, self.draft) = (layout, Draft::new(form.value() ^ layout.defaults));
+        (self.length, self.scalar_reads) = (layout.framing.words, layout.behaviour.implied_reads);
+        (self.literal, self.fixup) = (None, None);
     }
 
     /// Modifiers go first, as the sizes of some operands depend on them.
-    #[inline(always)]
+    #[inline(never)]
     pub fn fit(&mut self, form: Form) -> Result<(), Mismatch> {
+        Encoder::has_shape(form.layout(), self.statement)?;
+        self.start(form);
+        let keeps_form = self.statement.modifiers.is_empty() || self.fit_modifiers(form)?;
+        self.fit_operands()?;
+        if keeps_form { Ok(()) } else { Err(Mismatch::FixedBits) }
+    }
+
+    /// Whether the operands would fit the form, if there were no modifiers.
+    pub fn fits_operands(&mut self, form: Form) -> bool {
+        self.start(form);
+        self.fit_operands().is_ok()
+    }
+
+    /// Tells whether the modifiers leave alone the bits that the form fixes.
+    #[inline(never)]
+    fn fit_modifiers(&mut self, form: Form) -> Result<bool, Mismatch> {
         for (modifier, index) in self.statement.modifiers.iter().zip(0..) {
             let slot = self.layout.modifier(modifier.notation).ok_or(Mismatch::Keys)?;
             let placed = notation::put_modifier(modifier, slot, self.statement, &mut self.draft);
             placed.map_err(|fault| Mismatch::Modifier(index, fault))?;
         }
-        self.fit_operands()?;
-        let keeps_form = self.statement.keys == 0 || self.draft.words.low() & self.layout.mask == form.value();
-        if keeps_form { Ok(()) } else { Err(Mismatch::FixedBits) }
+        Ok(self.draft.words.low() & self.layout.mask == form.value())
     }
 
     #[inline(always)]
-    pub fn fit_operands(&mut self) -> Result<(), Mismatch> {
-        let (mut next, arguments) = (0, &self.statement.arguments[..]);
-        for (slot, slot_index) in self.layout.operands().iter().zip(0u8..) {
-            let mismatch = |index: usize, fault| Mismatch::Operand(index as u8, slot_index, fault);
-            let argument = arguments.get(next).ok_or(Mismatch::Count)?;
-            if slot.has_own_syntax && slot.is_address() {
-                let entries = arguments.get(next..next + self.statement.listed.max(1)).ok_or(Mismatch::Count)?;
-                self.put_address(slot, entries).map_err(|(index, fault)| mismatch(next + index, fault))?;
-                next += entries.len();
+    fn fit_operands(&mut self) -> Result<(), Mismatch> {
+        let (slots, mut arguments) = (self.layout.operands(), self.statement.arguments.iter());
+        for slot in slots {
+            let argument = arguments.next().ok_or(Mismatch::Count)?;
+            let placed = if argument.traits.are_within(slot.expects) {
+                self.put_code(slot, argument.code)
+            } else if slot.has_own_syntax && slot.is_address() {
+                let (first, count) = (self.index_of(argument), self.statement.listed.max(1));
+                let entries = self.statement.arguments.get(first..first + count).ok_or(Mismatch::Count)?;
+                self.put_address(slot, entries).map_err(|(entry, fault)| self.mismatch(entry, slot, fault))?;
+                arguments = self.statement.arguments[first + count..].iter();
+                continue;
             } else {
-                self.put(slot, argument).map_err(|fault| mismatch(next, fault))?;
-                next += 1;
-            }
+                self.put(slot, argument)
+            };
+            placed.map_err(|fault| self.mismatch(argument, slot, fault))?;
         }
-        if next == arguments.len() { Ok(()) } else { Err(Mismatch::Count) }
+        if arguments.len() == 0 { Ok(()) } else { Err(Mismatch::Count) }
+    }
+
+    #[inline(never)]
+    fn index_of(&self, argument: &Argument) -> usize {
+        self.statement.arguments.element_offset(argument).unwrap_or(0)
+    }
+
+    #[inline(never)]
+    fn mismatch(&self, argument: &Argument, slot: &OperandSlot, fault: Fault) -> Mismatch {
+        let slot = self.layout.operands().element_offset(slot).unwrap_or(0);
+        Mismatch::Operand(self.index_of(argument) as u8, slot as u8, fault)
     }
 
     #[inline]
@@ -121,18 +155,19 @@ impl<'a> Encoder<'a> {
         Sizes { isa: self.isa, layout: self.layout, words: &self.draft.words }
     }
 
-    #[inline(always)]
+    /// Stores an operand that needs a closer look than at its traits.
+    #[inline(never)]
     fn put(&mut self, slot: &OperandSlot, argument: &Argument) -> Result<(), Fault> {
         let operand = &argument.operand;
         let folded = match operand.value {
-            OperandValue::Register(register) => self.put_register(slot, register).map(|()| false)?,
+            OperandValue::Register(register) => self.put_register(slot, register, argument.code).map(|()| false)?,
             _ => self.put_value(slot, argument)?,
         };
         if operand.neg | operand.abs | operand.sext { self.put_signs(slot, operand, folded) } else { Ok(()) }
     }
 
     /// Stores what is no register, and tells whether `neg` and `abs` went into the value.
-    #[inline(never)]
+    #[inline(always)]
     fn put_value(&mut self, slot: &OperandSlot, argument: &Argument) -> Result<bool, Fault> {
         let takes_constants = slot.accepts.has(Accepts(Accepts::INLINE.0 | Accepts::LITERAL.0));
         match (slot.notation, argument.operand.value) {
@@ -170,7 +205,7 @@ impl<'a> Encoder<'a> {
     }
 
     #[inline(always)]
-    fn put_register(&mut self, slot: &OperandSlot, register: Register) -> Result<(), Fault> {
+    fn put_register(&mut self, slot: &OperandSlot, register: Register, mut code: u16) -> Result<(), Fault> {
         if !slot.accepts.has_bank(register.bank) {
             return Err(Fault::Class);
         }
@@ -178,12 +213,17 @@ impl<'a> Encoder<'a> {
         if register.count != expected || register.bank as u8 > Bank::Vcc as u8 {
             self.check_unusual(slot, register, expected)?;
         }
-        let mut code = self.isa.variant.registers.code_of(register);
         if slot.halves != Halves::None || register.half.is_some() {
             code = slot.put_half(register, code, self.statement, &mut self.draft)?;
         }
-        self.scalar_reads += u8::from((code < VECTOR_CODES) & (slot.role == Role::Read));
-        self.note(slot, register)?;
+        slot.check_alignment(register)?;
+        self.put_code(slot, code)
+    }
+
+    /// Stores a register's code.
+    #[inline(always)]
+    fn put_code(&mut self, slot: &OperandSlot, code: u16) -> Result<(), Fault> {
+        self.scalar_reads += i8::from(code < slot.scalar_reads_below);
         slot.put_code(code, &mut self.draft)
     }
 
@@ -204,24 +244,15 @@ impl<'a> Encoder<'a> {
     /// LLVM folds `neg` into a dual instruction's constant only after a move, or where VOPD3 does not fit.
     fn prefers_sign_bit(&self) -> bool {
         let fits = |form: Form| {
-            form.layout().framing.words == 3
-                && Encoder::has_shape(form.layout(), self.statement).is_ok()
-                && Encoder::new(self.isa, self.statement, form).fit(form).is_ok()
+            form.layout().framing.words == 3 && Encoder::new(self.isa, self.statement).fit(form).is_ok()
         };
         self.statement.partner.as_ref().is_some_and(|partner| partner.2 > 2)
             && self.statement.mnemonic.forms().any(fits)
     }
 
-    #[inline(always)]
-    fn note(&mut self, slot: &OperandSlot, register: Register) -> Result<(), Fault> {
-        let end = &mut self.ends[(register.bank as usize).min(Bank::Trap as usize)];
-        *end = register.end().max(*end);
-        if slot.is_misaligned(register) { Err(Fault::Misaligned) } else { Ok(()) }
-    }
-
     /// On failure, also tells which entry is at fault.
     #[inline(never)]
-    fn put_address(&mut self, slot: &OperandSlot, entries: &[Argument]) -> Result<(), (usize, Fault)> {
+    fn put_address(&mut self, slot: &OperandSlot, entries: &'a [Argument]) -> Result<(), (&'a Argument, Fault)> {
         let shape = self.sizes().address_shape(slot);
         let may_end_in_tuple = entries.len() == 1 || self.isa.has(PARTIAL_ADDRESS_LISTS);
         let largest = match slot.size {
@@ -232,22 +263,23 @@ impl<'a> Encoder<'a> {
         };
         let is_possible = shape.iter().sum::<u8>() <= largest;
         if !is_possible || shape.len() != entries.len() || (shape.last() > Some(&1) && !may_end_in_tuple) {
-            return Err((0, Fault::AddressList { expected: shape.iter().sum() }));
+            return Err((&entries[0], Fault::AddressList { expected: shape.iter().sum() }));
         }
-        for (index, (entry, bits)) in entries.iter().zip(slot.field.bytes()).enumerate() {
+        for ((entry, bits), expected) in entries.iter().zip(slot.field.bytes()).zip(shape) {
             let plain = |register: &Register| entry.operand == Operand::new(OperandValue::Register(*register));
             let register = entry.operand.register().filter(|register| register.bank == Bank::Vector && plain(register));
-            let register = register.ok_or((index, Fault::Class))?;
-            if !self.sizes().allows_address(slot, register.count, shape[index]) {
-                return Err((index, Fault::Size { expected: shape[index] }));
+            let register = register.ok_or((entry, Fault::Class))?;
+            if !self.sizes().allows_address(slot, register.count, expected) {
+                return Err((entry, Fault::Size { expected }));
             }
-            slot.put_half(register, 0, self.statement, &mut self.draft).map_err(|fault| (index, fault))?;
-            self.note(slot, register).map_err(|fault| (index, fault))?;
+            slot.put_half(register, 0, self.statement, &mut self.draft).map_err(|fault| (entry, fault))?;
+            slot.check_alignment(register).map_err(|fault| (entry, fault))?;
             self.draft.fill(bits, register.first.into());
         }
         Ok(())
     }
 
+    #[inline(never)]
     fn put_immediate(&mut self, slot: &OperandSlot, notation: NotationId, argument: &Argument) -> Result<(), Fault> {
         let is_plain_number = matches!(notation.syntax, Syntax::Small | Syntax::Hex | Syntax::Version);
         match argument.operand.value {
@@ -295,6 +327,7 @@ impl<'a> Encoder<'a> {
         Ok(slot.folds)
     }
 
+    #[inline(never)]
     fn put_deferred(&mut self, slot: &OperandSlot, expression: u32, argument: &Argument) -> Result<(), Fault> {
         let is_long =
             slot.constant.bits() == 64 && slot.accepts.has(Accepts::LITERAL64) && !slot.accepts.has_bank(Bank::Vector);
@@ -323,24 +356,23 @@ impl<'a> Encoder<'a> {
     fn put_literal(&mut self, slot: &OperandSlot, literal: Stored) -> Result<(), Fault> {
         self.literal = Some(literal);
         self.scalar_reads += 1;
-        let code = if matches!(literal, Stored::Literal64(_)) { LITERAL64_CODE } else { LITERAL_CODE };
+        let (code, bits, words) = match literal {
+            Stored::Literal64(bits) => (LITERAL64_CODE, bits, 2),
+            Stored::Literal(word) => (LITERAL_CODE, word.into(), 1),
+            Stored::Inline(code) => (code, 0, 0),
+        };
+        let start = usize::from(self.layout.framing.words);
+        for (word, part) in self.draft.words.0[..MAX_WORDS].iter_mut().skip(start).zip([bits, bits >> 32]) {
+            *word = part as u32;
+        }
+        self.length = self.layout.framing.words + words;
         slot.put_code(code, &mut self.draft)
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(self, form: Form) -> Parsed {
-        let mut words = self.draft.words;
-        let mut length = self.layout.framing.words;
-        let mut append = |word| {
-            words.0[usize::from(length).min(MAX_WORDS - 1)] = word;
-            length += 1;
-        };
-        match self.literal {
-            Some(Stored::Literal(word)) => append(word),
-            Some(Stored::Literal64(bits)) => [bits as u32, (bits >> 32) as u32].into_iter().for_each(append),
-            Some(Stored::Inline(_)) | None => {}
-        }
-        let [vgprs, agprs, sgprs, _] = self.ends;
+        let (words, length) = (self.draft.words, self.length);
+        let [vgprs, agprs, sgprs, _] = self.statement.ends;
         let usage = RegisterUsage { vgprs, agprs, sgprs };
         Parsed { instruction: Instruction { words, form, length }, fixup: self.fixup, usage }
     }

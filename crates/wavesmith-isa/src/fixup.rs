@@ -3,6 +3,8 @@
 use crate::constant::Constant;
 use crate::{Error, Span, explain};
 
+// As wide as it takes to leave a `Fixup` without padding, which would be copied piece by piece.
+#[repr(u16)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FixupKind {
     Literal32,

@@ -1,12 +1,13 @@
 //! A target's instruction set, and finding its instructions by name.
 
 use std::fmt;
+use std::num::NonZeroU32;
 
 use wavesmith_target::Target;
 
-use crate::hash::{SLOT_BITS, slot_of};
+use crate::hash::{key_of, slot_of};
 use crate::tables::{
-    Feature, Form, LAYOUTS, Layout, MNEMONIC_COUNT, MNEMONIC_NAMES, MNEMONIC_SLOTS, Name, Spelling, VARIANTS, Variant,
+    Feature, Form, LAYOUTS, Layout, MNEMONIC_NAMES, MNEMONIC_SLOTS, Spelling, VARIANTS, Variant,
     index, list, variant_index,
 };
 
@@ -31,8 +32,12 @@ pub struct Isa {
 /// An instruction name that the target has.
 #[derive(Clone, Copy, Debug)]
 pub struct Mnemonic {
-    /// Where the index lists a summary of its forms, then the forms.
-    list: u32,
+    /// The index of the layout with the most operands.
+    guide: u16,
+    fewest_operands: u8,
+    /// A bit for each operand that the parser can read without knowing its slot. A modifier clears them all.
+    pub(crate) ordinary_operands: u32,
+    forms: &'static [[u8; 4]],
     pub(crate) suffix: Option<Spelling>,
 }
 
@@ -45,23 +50,28 @@ impl Mnemonic {
     /// The forms that the suffix allows, shortest first.
     #[inline]
     pub(crate) fn forms(self) -> impl Iterator<Item = Form> + Clone {
-        self.all_forms().filter(move |form| self.suffix.is_none_or(|suffix| form.layout().behaviour.spelling == suffix))
+        self.all_forms().filter(move |form| self.allows(form.layout().behaviour.spelling))
+    }
+
+    #[inline(always)]
+    pub(crate) fn allows(&self, spelling: Spelling) -> bool {
+        self.suffix.is_none() | (self.suffix == Some(spelling))
     }
 
     #[inline]
     pub(crate) fn all_forms(self) -> impl Iterator<Item = Form> + Clone {
-        list(self.list).skip(1).map(Form)
+        self.forms.iter().map(|&word| Form(u32::from_le_bytes(word)))
     }
 
     #[inline]
     pub(crate) fn fewest_operands(self) -> usize {
-        usize::from(index(self.list + 1) as u8)
+        self.fewest_operands.into()
     }
 
     /// The layout with the most operands, which tells the parser which of them have a syntax of their own.
     #[inline]
     pub(crate) fn guide(self) -> &'static Layout {
-        &LAYOUTS[(index(self.list + 1) >> 8) as usize]
+        &LAYOUTS[usize::from(self.guide)]
     }
 
     /// The name that its forms print, without a suffix.
@@ -85,20 +95,23 @@ impl Isa {
     }
 
     /// Looks up a name in either case, with or without a suffix such as `_e64`.
-    #[inline]
+    #[inline(always)]
     pub fn mnemonic(&self, name: &[u8]) -> Option<Mnemonic> {
-        self.lower_case_mnemonic(name).or_else(|| self.mixed_case_mnemonic(name))
+        let (entry, suffix) = self.lower_case_mnemonic(name).or_else(|| self.mixed_case_mnemonic(name))?;
+        let ([summary, ordinary], forms) = list(entry.get()).split_first_chunk()?;
+        let (summary, ordinary_operands) = (u32::from_le_bytes(*summary), u32::from_le_bytes(*ordinary));
+        Some(Mnemonic { guide: (summary >> 16) as u16, fewest_operands: summary as u8, ordinary_operands, forms, suffix })
     }
 
-    #[inline]
-    fn lower_case_mnemonic(&self, name: &[u8]) -> Option<Mnemonic> {
+    /// Where the index lists a summary of the name's forms and then the forms, and the name's suffix.
+    #[inline(always)]
+    fn lower_case_mnemonic(&self, name: &[u8]) -> Option<(NonZeroU32, Option<Spelling>)> {
         let (name, suffix) = split_suffix(name);
-        let list = index(self.variant.mnemonics + number_of(name)?);
-        (list != 0).then_some(Mnemonic { list, suffix })
+        Some((NonZeroU32::new(index(self.variant.mnemonics + number_of(name)?))?, suffix))
     }
 
     #[inline(never)]
-    fn mixed_case_mnemonic(&self, name: &[u8]) -> Option<Mnemonic> {
+    fn mixed_case_mnemonic(&self, name: &[u8]) -> Option<(NonZeroU32, Option<Spelling>)> {
         let mut buffer = [0; LONGEST_MNEMONIC];
         let lower = buffer.get_mut(..name.len()).filter(|_| name.iter().any(u8::is_ascii_uppercase))?;
         lower.copy_from_slice(name);
@@ -109,8 +122,8 @@ impl Isa {
     /// Every name that the target has, older spellings too, without suffixes and in alphabetical order.
     pub fn mnemonics(&self) -> impl Iterator<Item = &'static str> + use<> {
         let lists = self.variant.mnemonics;
-        let present = (0..MNEMONIC_COUNT).filter(move |number| index(lists + number) != 0);
-        present.map(|number| Name(index(MNEMONIC_NAMES + number)).text())
+        let present = MNEMONIC_NAMES.iter().zip(lists..).filter(|&(_, list)| index(list) != 0);
+        present.map(|(mnemonic, _)| mnemonic.name.text())
     }
 }
 
@@ -128,21 +141,29 @@ impl fmt::Debug for Isa {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn split_suffix(name: &[u8]) -> (&[u8], Option<Spelling>) {
-    let split = |&(suffix, spelling): &(&str, _)| Some((name.strip_suffix(suffix.as_bytes())?, Some(spelling)));
-    SUFFIXES.iter().find_map(split).unwrap_or((name, None))
+    for (suffix, spelling) in SUFFIXES {
+        if let Some(stem) = name.strip_suffix(suffix.as_bytes()) {
+            return (stem, Some(spelling));
+        }
+    }
+    (name, None)
 }
 
 /// A name's place among the mnemonics of all targets.
-#[inline]
+#[inline(always)]
 fn number_of(name: &[u8]) -> Option<u32> {
-    let mut slot = slot_of(name) as u32;
+    let key = key_of(name);
+    let mut slot = slot_of(key);
     loop {
-        match index(MNEMONIC_SLOTS + slot) {
-            u32::MAX => return None,
-            number if Name(index(MNEMONIC_NAMES + number)).is(name) => return Some(number),
-            _ => slot = (slot + 1) % (1 << SLOT_BITS),
+        let number = MNEMONIC_SLOTS[slot % MNEMONIC_SLOTS.len()];
+        let known = MNEMONIC_NAMES.get(usize::from(number))?;
+        let differences = known.key[0] ^ key[0] | known.key[1] ^ key[1] | known.key[2] ^ key[2];
+        let is_whole = name.len() <= size_of_val(&known.key);
+        if differences == 0 && known.name.len() == name.len() && (is_whole || known.name.bytes() == name) {
+            return Some(number.into());
         }
+        slot += 1;
     }
 }

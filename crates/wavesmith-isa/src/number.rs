@@ -11,6 +11,18 @@ pub enum Number {
     Float(f64),
 }
 
+/// What each byte is worth as a digit. Telling digits from letters by branches would be mispredicted.
+static DIGIT_VALUES: [u8; 256] = {
+    let (mut values, mut byte) = ([u8::MAX; 256], 0);
+    while byte < values.len() {
+        if let Some(value) = (byte as u8 as char).to_digit(16) {
+            values[byte] = value as u8;
+        }
+        byte += 1;
+    }
+    values
+};
+
 impl Cursor<'_> {
     /// Takes the unsigned number at the cursor, which must be at a digit, or at a dot before one.
     ///
@@ -18,22 +30,29 @@ impl Cursor<'_> {
     /// label reference such as `1f` or `0b` is left for the caller.
     #[inline(always)]
     pub fn number(&mut self) -> Result<Number, Error> {
-        match self.short_integer(|next| !continues_name(next)) {
-            Some(value) => Ok(Number::Integer(value)),
-            None => self.long_number(),
+        match self.short_integer() {
+            Some((value, digits, next)) if !continues_name(next) => {
+                self.advance(digits);
+                Ok(Number::Integer(value))
+            }
+            _ => {
+                // A copy, so that the caller's cursor can stay in registers.
+                let mut ahead = *self;
+                let number = ahead.long_number();
+                self.seek(ahead.position());
+                number
+            }
         }
     }
 
-    /// Takes a decimal integer of up to four digits, if the byte after it is one that `ends` it.
+    /// The decimal integer of up to four digits at the cursor: its value, its length and the byte after it.
     #[inline(always)]
-    pub(crate) fn short_integer(&mut self, ends: impl FnOnce(u8) -> bool) -> Option<i64> {
+    pub fn short_integer(&self) -> Option<(i64, usize, u8)> {
         let window = self.window();
         let (value, digits) = short_decimal(window);
-        let is_octal = digits > 1 && window as u8 == b'0';
-        (digits > 0 && !is_octal && ends((window >> (8 * digits)) as u8)).then(|| {
-            self.advance(digits);
-            value.into()
-        })
+        // One digit may be a zero, which would otherwise start an octal number.
+        let is_decimal = if window as u8 == b'0' { digits == 1 } else { digits > 0 };
+        is_decimal.then(|| (value.into(), digits, (window >> (8 * digits)) as u8))
     }
 
     #[inline(never)]
@@ -57,13 +76,19 @@ impl Cursor<'_> {
     /// The value of the digits at the cursor; `None` if there are none or it overflows.
     #[inline(always)]
     fn digits(&mut self, radix: u32) -> Option<u64> {
-        let start = self.position();
-        let mut value = Some(0u64);
-        while let Some(digit) = char::from(self.peek()).to_digit(radix) {
-            value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
-            self.advance(1);
-        }
-        value.filter(|_| self.position() > start)
+        let (rest, mut value, mut overflows) = (self.rest(), 0u64, false);
+        let mut digits = rest.iter().map(|&byte| DIGIT_VALUES[usize::from(byte)]);
+        let count = digits.position(|digit| {
+            let is_digit = u32::from(digit) < radix;
+            if is_digit {
+                let wide = u128::from(value) * u128::from(radix) + u128::from(digit);
+                (value, overflows) = (wide as u64, overflows | (wide >> 64 != 0));
+            }
+            !is_digit
+        });
+        let count = count.unwrap_or(rest.len());
+        self.advance(count);
+        (count > 0 && !overflows).then_some(value)
     }
 
     /// Finishes a number whose digits are followed by a letter or a dot.

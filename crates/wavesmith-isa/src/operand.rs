@@ -53,6 +53,7 @@ pub enum Bank {
 
 /// One half of a 32-bit vector register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u16)]
 pub enum Half {
     /// `.l`: bits 15 to 0.
     Low,

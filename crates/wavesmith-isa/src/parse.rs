@@ -5,15 +5,16 @@ mod register;
 
 use wavesmith_target::Generation;
 
+use register::Taker;
+
 use crate::constant::ConstantFault;
-use crate::cursor::ends_operand;
+use crate::cursor::{continues_name, ends_operand};
 use crate::print::Plain;
-use crate::slot::OperandSlot;
-use crate::statement::{Argument, Spelt, Statement};
+use crate::statement::{Spelt, Statement};
 use crate::tables::{Layout, Name, SCC_POLICY};
 use crate::{
-    Bank, Cursor, Error, Family, Flow, Half, Isa, Mnemonic, Number, Operand, OperandValue, Parsed, Register, Span,
-    explain, starts_name,
+    Bank, Cursor, Error, Family, Flow, Isa, Mnemonic, Number, OperandValue, Parsed, Register, Span,
+    explain,
 };
 
 /// The value of an expression in an operand.
@@ -55,6 +56,7 @@ impl Isa {
     ) -> Result<Parsed, Error> {
         let mut statement = Statement::new(mnemonic, start..cursor.position());
         let mut parser = Parser { isa: self, cursor: *cursor, expressions };
+        parser.cursor.skip_space();
         let parsed = parser.statement(&mut statement);
         cursor.seek(parser.cursor.position());
         parsed?;
@@ -79,126 +81,131 @@ impl Isa {
     }
 }
 
+/// A statement takes a bare register only before it has any modifier.
+impl Taker for Statement {
+    #[inline(always)]
+    fn take(&mut self, parser: &mut Parser<'_, '_>, register: &Register, start: usize) -> Result<(), Error> {
+        let may_be_modifier = register.bank == Bank::Scc || (register.first == 16 && register.bank == Bank::Accumulator);
+        if may_be_modifier && parser.is_modifier_too(self, start) {
+            let word = &parser.cursor.text()[parser.span_from(start)];
+            parser.cursor.seek(start);
+            return parser.modifier(word, self, true).map(drop);
+        }
+        parser.isa.check_register(register, || parser.span_from(start))?;
+        self.add_register(parser.isa.variant.registers, register, parser.span_from(start))
+    }
+}
+
 impl<'a> Parser<'_, 'a> {
     #[inline(always)]
     fn statement(&mut self, statement: &mut Statement) -> Result<(), Error> {
-        let guide = statement.mnemonic.guide();
-        let slots = guide.operands();
-        while !self.cursor.at_statement_end() {
-            let (start, slot) = (self.cursor.position(), slots.get(statement.arguments.len()));
-            let is_ordinary = slot.is_some_and(|slot| !slot.has_own_syntax);
-            match if is_ordinary { self.unchecked_register()? } else { None } {
-                Some(register) => self.add_register(register, start, guide, statement)?,
-                None => self.other_item(slot, guide, statement)?,
+        loop {
+            if !(statement.takes_bare_register() && self.numbered_register(statement)?) {
+                let start = self.cursor.position();
+                if self.cursor.at_statement_end() {
+                    return Ok(());
+                } else if self.cursor.position() > start {
+                    continue;
+                }
+                self.other_item(statement)?;
             }
             // Commas are optional, and nearly always come with one space.
-            match self.cursor.window() as u16 == u16::from_le_bytes(*b", ") {
-                true => self.cursor.advance(2),
-                false => _ = self.cursor.eat(b','),
+            let next = self.cursor.window() as u16;
+            if next == u16::from_le_bytes(*b", ") {
+                self.cursor.advance(2);
+            } else if next as u8 == b'\n' {
+                return Ok(());
+            } else {
+                self.cursor.eat(b',');
             }
         }
-        Ok(())
     }
 
+    /// The span of the operand since `start`, unless it comes too late.
     #[inline(always)]
-    fn add_register(
-        &mut self,
-        register: Register,
-        start: usize,
-        guide: &Layout,
-        statement: &mut Statement,
-    ) -> Result<(), Error> {
-        if matches!(register.bank, Bank::Accumulator | Bank::Scc) && self.is_modifier_too(guide, statement, start) {
-            self.cursor.seek(start);
-            return self.modifier(statement, true).map(drop);
-        }
-        self.isa.check_register(register, || self.span_from(start))?;
-        statement.has_high_half |= register.half == Some(Half::High);
-        self.add_operand(register.into(), start, false, statement)
-    }
-
-    #[inline(always)]
-    fn add_operand(
-        &mut self,
-        operand: Operand,
-        start: usize,
-        is_negated_symbol: bool,
-        statement: &mut Statement,
-    ) -> Result<(), Error> {
-        let span = self.span_from(start);
+    fn operand_span(&self, start: usize, statement: &Statement) -> Result<Span, Error> {
         match statement.modifiers.last() {
             Some(modifier) if modifier.spelling != Spelt::EarlyFormat => {
-                Err(self.misplaced_operand(span, modifier.span.clone()))
+                Err(self.misplaced_operand(self.span_from(start), modifier.span.clone()))
             }
-            _ => statement.add_argument(Argument { operand, span, is_negated_symbol }),
+            _ => Ok(self.span_from(start)),
         }
     }
 
-    /// Takes a modifier, the second mnemonic of a dual instruction, or an operand that is no bare register.
+    /// Takes a modifier, the second mnemonic of a dual instruction, or an operand that is no numbered register.
     #[inline(never)]
-    fn other_item(
-        &mut self,
-        slot: Option<&OperandSlot>,
-        guide: &Layout,
-        statement: &mut Statement,
-    ) -> Result<(), Error> {
-        let (start, first) = (self.cursor.position(), self.cursor.peek());
-        if let Some(slot) = slot.filter(|slot| slot.has_own_syntax) {
+    fn other_item(&mut self, statement: &mut Statement) -> Result<(), Error> {
+        let (start, first, is_ordinary) = (self.cursor.position(), self.cursor.peek(), statement.takes_bare_register());
+        if !is_ordinary && let Some(slot) = statement.next_slot().filter(|slot| slot.has_own_syntax) {
             if let Some(value) = self.own_syntax(slot.notation)? {
-                return self.add_operand(value.into(), start, false, statement);
+                return statement.add_value(OperandValue::Integer(value), self.operand_span(start, statement)?);
             } else if slot.is_address() && first == b'[' && self.address_list(statement)? {
                 return Ok(());
             }
         }
-        if first == b':' && self.cursor.peek_at(1) == b':' {
+        if first.is_ascii_digit() {
+            let number = self.number(Extent::Whole)?;
+            if let OperandValue::Deferred(_) = number {
+                self.check_branch_target(statement, start)?;
+            }
+            return statement.add_value(number, self.operand_span(start, statement)?);
+        }
+        let word = { self.cursor }.name();
+        if !word.is_empty() {
+            if is_ordinary && let Some(register) = Register::named(word) {
+                self.cursor.advance(word.len());
+                return statement.take(self, &register, start);
+            }
+            // Past the last operand, `scc` and `a16` can only be modifiers; before it, `take` decides.
+            let after_operands = statement.arguments.len() >= statement.mnemonic.fewest_operands();
+            if word == b"off" && takes_off(statement.mnemonic.guide()) {
+                self.cursor.advance(word.len());
+                return statement.add_value(OperandValue::Off, self.operand_span(start, statement)?);
+            } else if self.modifier(word, statement, after_operands)? {
+                return Ok(());
+            }
+        } else if first == b':' && self.cursor.peek_at(1) == b':' {
             return self.partner(statement);
         }
-        // Past the last operand, `scc` and `a16` can only be modifiers; before it, `add_register` decides.
-        let after_operands = statement.arguments.len() >= statement.mnemonic.fewest_operands();
-        if starts_name(first) && self.modifier(statement, after_operands)? {
-            return Ok(());
-        }
         let is_negated_symbol = first == b'-' && self.at_negated_symbol();
-        let operand = if first.is_ascii_digit() {
-            Operand::new(self.number(Extent::Whole)?)
-        } else {
-            self.operand(takes_off(guide))?
-        };
-        match operand.value {
-            OperandValue::Register(register) => statement.has_high_half |= register.half == Some(Half::High),
-            OperandValue::Deferred(_) if guide.behaviour.flow != Flow::Next => {
-                self.check_branch_target(slot, &self.span_from(start))?
-            }
-            _ => {}
+        let operand = self.operand(word)?;
+        if let OperandValue::Deferred(_) = operand.value {
+            self.check_branch_target(statement, start)?;
         }
-        self.add_operand(operand, start, is_negated_symbol && operand.register().is_none(), statement)
+        let added = statement.add_operand(self.isa.variant.registers, &operand, self.operand_span(start, statement)?)?;
+        added.is_negated_symbol = is_negated_symbol && operand.register().is_none();
+        Ok(())
     }
 
     /// `scc` and `a16` are registers, and after the operands of some instructions modifiers.
-    #[inline]
-    fn is_modifier_too(&self, guide: &Layout, statement: &Statement, start: usize) -> bool {
+    #[inline(never)]
+    fn is_modifier_too(&self, statement: &Statement, start: usize) -> bool {
+        let guide = || statement.mnemonic.guide();
         match &self.cursor.text()[self.span_from(start)] {
             _ if statement.arguments.len() < statement.mnemonic.fewest_operands() => false,
-            b"scc" if guide.behaviour.family == Family::ScalarMemory => {
+            b"scc" if guide().behaviour.family == Family::ScalarMemory => {
                 self.isa.target().generation() < Generation::Gfx8
             }
-            b"scc" => takes_off(guide) && self.isa.has(SCC_POLICY),
-            b"a16" => guide.behaviour.family == Family::Image,
+            b"scc" => takes_off(guide()) && self.isa.has(SCC_POLICY),
+            b"a16" => guide().behaviour.family == Family::Image,
             _ => false,
         }
     }
 
     /// A relocation cannot express a branch to anything but a symbol.
-    fn check_branch_target(&self, slot: Option<&OperandSlot>, span: &Span) -> Result<(), Error> {
+    #[inline(never)]
+    fn check_branch_target(&self, statement: &Statement, start: usize) -> Result<(), Error> {
+        let span = self.span_from(start);
         let text = self.cursor.text()[span.clone()].trim_ascii_end();
         let is_operator = |byte: &u8| {
             matches!(byte, b'+' | b'-' | b'*' | b'/' | b'%' | b'<' | b'>' | b'&' | b'|' | b'^' | b'~' | b'!')
         };
-        let is_symbol = text.starts_with(b"\"") || !text.iter().any(is_operator);
-        if is_symbol || slot.is_none_or(|slot| slot.notation.is_none()) {
+        let is_branch = statement.mnemonic.guide().behaviour.flow != Flow::Next;
+        let is_symbol = || text.starts_with(b"\"") || !text.iter().any(is_operator);
+        if !is_branch || statement.next_slot().is_none_or(|slot| slot.notation.is_none()) || is_symbol() {
             return Ok(());
         }
-        Err(Error::new(span.clone(), "a branch takes a label, or a count of words that is known here")
+        Err(Error::new(span, "a branch takes a label, or a count of words that is known here")
             .help("put a label at the target"))
     }
 
@@ -261,10 +268,17 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// Takes `name` and the `(` after it, if they come next.
-    #[inline]
+    #[inline(always)]
     pub fn eat_call(&mut self, name: &[u8]) -> bool {
         let mut ahead = self.cursor;
-        let found = ahead.skip_space() == name[0] && ahead.name() == name && ahead.eat(b'(');
+        ahead.skip_space() == name[0] && self.eat_likely_call(name)
+    }
+
+    #[inline(never)]
+    fn eat_likely_call(&mut self, name: &[u8]) -> bool {
+        let mut ahead = self.cursor;
+        ahead.skip_space();
+        let found = ahead.name() == name && ahead.eat(b'(');
         if found {
             self.cursor = ahead;
         }
@@ -281,9 +295,17 @@ impl<'a> Parser<'_, 'a> {
     /// Takes a number that stands alone, or else an expression.
     #[inline(always)]
     fn number(&mut self, extent: Extent) -> Result<OperandValue, Error> {
-        match self.cursor.short_integer(ends_operand) {
-            Some(value) => Ok(OperandValue::Integer(value)),
-            None => self.long_number(extent),
+        // Letters come after digits, signs and dots.
+        if self.cursor.window() as u8 > b'9' {
+            return self.expression(extent);
+        }
+        match self.cursor.short_integer() {
+            Some((value, digits, next)) if ends_operand(next) => {
+                self.cursor.advance(digits);
+                Ok(OperandValue::Integer(value))
+            }
+            Some((_, _, next)) if !continues_name(next) => self.expression(extent),
+            _ => self.long_number(extent),
         }
     }
 
@@ -306,6 +328,11 @@ impl<'a> Parser<'_, 'a> {
                 Number::Integer(_) => {}
             }
         }
+        self.expression(extent)
+    }
+
+    #[inline(always)]
+    fn expression(&mut self, extent: Extent) -> Result<OperandValue, Error> {
         Ok(match self.expressions.parse(&mut self.cursor, extent)? {
             Value::Constant(value) => OperandValue::Integer(value),
             Value::Deferred(expression) => OperandValue::Deferred(expression),

@@ -30,6 +30,8 @@ pub enum Meaning {
 pub struct RegisterFile {
     /// Each bank's first code and size.
     banks: [(u16, u16); BANK_COUNT],
+    /// The bank whose prefix is this letter. As a constant, it would be compiled into branches that predict badly.
+    pub by_letter: [Option<Bank>; 256],
     pub meanings: [Meaning; 256],
     /// For each 9-bit code, the words of literal that it calls for, or [`RegisterFile::INVALID`].
     pub demands: [u8; 512],
@@ -39,8 +41,11 @@ impl RegisterFile {
     pub const INVALID: u8 = 4;
 
     pub const fn new(banks: &[(Bank, u16, u16)], has_inverse_two_pi: bool, has_literal64: bool) -> RegisterFile {
-        let mut file =
-            RegisterFile { banks: [(0, 0); BANK_COUNT], meanings: [Meaning::Reserved; 256], demands: [0; 512] };
+        let (by_letter, meanings) = ([None; 256], [Meaning::Reserved; 256]);
+        let mut file = RegisterFile { banks: [(0, 0); BANK_COUNT], by_letter, meanings, demands: [0; 512] };
+        file.by_letter[b'v' as usize] = Some(Bank::Vector);
+        file.by_letter[b's' as usize] = Some(Bank::Scalar);
+        file.by_letter[b'a' as usize] = Some(Bank::Accumulator);
         let mut index = 0;
         while index < banks.len() {
             let (bank, first, count) = banks[index];
@@ -107,7 +112,7 @@ impl RegisterFile {
 /// A scalar tuple starts at a multiple of this.
 #[inline]
 pub fn scalar_alignment(count: u8) -> u16 {
-    if count > 2 { 4 } else { u16::from(count).max(1) }
+    1 + u16::from(count > 1) + 2 * u16::from(count > 2)
 }
 
 impl Bank {
@@ -150,23 +155,11 @@ impl Bank {
         }
     }
 
-    /// The numbered bank whose prefix starts these eight bytes, and that prefix's length.
+    /// The numbered bank with a prefix of several letters that starts these eight bytes, and that prefix's length.
     #[inline(always)]
     pub(crate) fn starting(window: u64) -> Option<(Bank, usize)> {
-        const ONE_LETTER: [Option<Bank>; 256] = {
-            let mut banks = [None; 256];
-            banks[b'v' as usize] = Some(Bank::Vector);
-            banks[b's' as usize] = Some(Bank::Scalar);
-            banks[b'a' as usize] = Some(Bank::Accumulator);
-            banks
-        };
-        let bytes = window.to_le_bytes();
-        match ONE_LETTER[usize::from(bytes[0])] {
-            Some(bank) if !bytes[1].is_ascii_lowercase() => Some((bank, 1)),
-            _ if bytes.starts_with(b"acc") => Some((Bank::Accumulator, 3)),
-            _ if bytes.starts_with(b"ttmp") => Some((Bank::Trap, 4)),
-            _ => None,
-        }
+        let starts_with = |prefix: &[u8]| window.to_le_bytes().starts_with(prefix);
+        starts_with(b"acc").then_some((Bank::Accumulator, 3)).or(starts_with(b"ttmp").then_some((Bank::Trap, 4)))
     }
 }
 

@@ -9,13 +9,14 @@ use crate::register::{LITERAL_CODE, LITERAL64_CODE};
 use crate::slot::{OperandSlot, Separator};
 use crate::statement::{Argument, Modifier};
 use crate::tables::{
-    DIM, DMASK, DPP_CTRL, DPP_ROW_BROADCAST, DST_SEL, DUAL_MOVES_SKIP_BANKS, DUAL_SHARES_SOURCES, GDS, Layout,
+    DIM, DMASK, DPP_CTRL, DPP_ROW_BROADCAST, DST_SEL, DUAL_MOVES_SKIP_BANKS, DUAL_SHARES_SOURCES, Form, GDS, Layout,
     NotationId, OP_SEL, OP_SEL_HI, TFE, TWO_CONSTANT_READS,
 };
 use crate::{Error, Span, explain, notation};
 
 #[derive(Clone, Copy)]
 pub enum Rule {
+    /// The build script turns this into [`Behaviour::implied_reads`](crate::tables::Behaviour::implied_reads).
     ConstantBus,
     /// The constant bus carries one value even where it usually carries two.
     OneConstantRead,
@@ -38,18 +39,12 @@ pub enum Rule {
     DualDot,
 }
 
-/// Checks a statement that fits its form. `whole` is the layout with any operands that the statement leaves out.
+/// Checks a statement that fits its form. `whole` is the form with any operands that the statement leaves out.
 #[inline]
-pub fn check(encoder: &mut Encoder, whole: &'static Layout) -> Result<(), Error> {
+pub fn check(encoder: &mut Encoder, whole: Form) -> Result<(), Error> {
     let rules = encoder.layout.behaviour.rules;
-    let has = |rule: Rule| rules >> rule as u32 & 1 != 0;
-    let behaviour = &encoder.layout.behaviour;
-    let implied = behaviour.reads & (1 << Bank::Vcc as u32 | 1 << Bank::M0 as u32) != 0 || behaviour.shorthand;
-    let limit = 1 + usize::from(encoder.isa.has(TWO_CONSTANT_READS) & !has(Rule::OneConstantRead));
-    if (has(Rule::ConstantBus) | has(Rule::LaneSelectBus))
-        & (usize::from(encoder.scalar_reads) + usize::from(implied) > limit)
-    {
-        constant_bus(encoder, whole, limit, has(Rule::LaneSelectBus))?;
+    if encoder.scalar_reads > 1 {
+        constant_bus(encoder, whole.layout())?;
     }
     if encoder.statement.keys & encoder.layout.keys.dropped != 0 {
         dropped_modifiers(encoder)?;
@@ -90,6 +85,7 @@ fn require(encoder: &Encoder, modifier: NotationId, allowed: &[u32], message: &s
     if is_allowed { Ok(()) } else { Err(Error::new(encoder.statement.span_of(modifier), message)) }
 }
 
+#[cold]
 fn dropped_modifiers(encoder: &Encoder) -> Result<(), Error> {
     let is_dropped =
         |modifier: &&Modifier| encoder.layout.keys.dropped >> modifier.notation.key & 1 != 0 && modifier.value != 0;
@@ -194,7 +190,12 @@ enum ScalarValue {
 const IMPLIED_VCC: ScalarValue = ScalarValue::Register(Register::new(Bank::Vcc, 0, 2));
 
 #[inline(never)]
-fn constant_bus(encoder: &Encoder, whole: &Layout, limit: usize, exempts_m0: bool) -> Result<(), Error> {
+fn constant_bus(encoder: &Encoder, whole: &Layout) -> Result<(), Error> {
+    let has = |rule: Rule| encoder.layout.behaviour.rules >> rule as u32 & 1 != 0;
+    let limit = 1 + usize::from(encoder.isa.has(TWO_CONSTANT_READS) & !has(Rule::OneConstantRead));
+    if encoder.scalar_reads as usize <= limit {
+        return Ok(());
+    }
     let mut values = ArrayVec::<(ScalarValue, Option<&Span>), 12>::new();
     let mut add = |value, span| {
         if values.iter().all(|&(other, _)| other != value) {
@@ -213,7 +214,7 @@ fn constant_bus(encoder: &Encoder, whole: &Layout, limit: usize, exempts_m0: boo
             OperandValue::Register(register) => match register.bank {
                 Bank::Vector | Bank::Accumulator | Bank::Null | Bank::LdsDirect => {}
                 Bank::Vcc if slot.field.width() == 0 => add(IMPLIED_VCC, Some(&argument.span)),
-                Bank::M0 if exempts_m0 && index == 2 => {}
+                Bank::M0 if has(Rule::LaneSelectBus) && index == 2 => {}
                 _ => add(ScalarValue::Register(register), Some(&argument.span)),
             },
             _ if encoder.literal.is_some() => {

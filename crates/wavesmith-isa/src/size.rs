@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use crate::Isa;
-use crate::bits::{Bit, Words};
+use crate::bits::Words;
 use crate::slot::OperandSlot;
 use crate::tables::{
     A16, BLGP, CBSZ, D16, DIM, DMASK, Layout, MATRIX_A_FMT, MATRIX_B_FMT, PACKED_D16, PACKED_GRADIENTS_BY_A16,
@@ -97,7 +97,7 @@ impl Sizes<'_> {
     #[inline]
     pub fn registers(&self, slot: &OperandSlot) -> u8 {
         match slot.size {
-            Size::Fixed if slot.grows_by[0] == Bit::ZERO => slot.registers,
+            Size::Fixed => slot.grows_by.iter().fold(slot.registers, |count, &bit| count + u8::from(self.words.bit(bit))),
             _ => self.computed(slot),
         }
     }
@@ -112,9 +112,7 @@ impl Sizes<'_> {
         // Formats 0 and 1 have 8 bits to an element, 2 and 3 have 6, and 4 has 4.
         let element_bits = |modifier| [8, 8, 6, 6, 4, 8, 8, 8][value(modifier) as usize % 8];
         match slot.size {
-            Size::Fixed => {
-                slot.grows_by.iter().fold(slot.registers, |count, &bit| count + u8::from(self.words.bit(bit)))
-            }
+            Size::Fixed => slot.registers,
             Size::Texels => data(value(DMASK).count_ones().max(1) as u8),
             Size::Gathered => data(4),
             Size::MfmaA => element_bits(CBSZ),

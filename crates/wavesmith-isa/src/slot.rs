@@ -1,11 +1,11 @@
 //! An operand's place in a layout, and how a register or a constant's code goes into it and comes out again.
 
-use crate::bits::{Bit, Draft, Field, Words};
+use crate::bits::{Bit, Bits, Draft, Field, Words};
 use crate::constant::Constant;
 use crate::operand::{Bank, Half, Register, Role};
 use crate::register::{ACCUMULATOR_CODES, OFF_CODE, VCC_CODE, VECTOR_CODES};
 use crate::size::Size;
-use crate::statement::{Fault, Statement};
+use crate::statement::{Fault, Statement, Traits};
 use crate::tables::{Name, NotationId, OP_SEL};
 
 /// The high half of a register is this bit of its number, where the format has no other bit for it.
@@ -13,6 +13,14 @@ const HIGH_HALF: u16 = 128;
 
 #[derive(Clone, Copy)]
 pub struct OperandSlot {
+    /// The traits that an operand may have and still go in by its code alone.
+    pub expects: Traits,
+    /// Rotating this word of the instruction to the right and masking it gives the field, shifted as in a code.
+    pub word: u8,
+    pub rotation: u8,
+    pub mask: u16,
+    /// The codes below this are read through the constant bus.
+    pub scalar_reads_below: u16,
     pub name: Name,
     pub role: Role,
     /// Turns [`Role::Read`] into [`Role::ReadWrite`], for atomics that return.
@@ -129,6 +137,11 @@ pub enum Halves {
 
 impl OperandSlot {
     pub const PLAIN: OperandSlot = OperandSlot {
+        expects: Traits::NONE,
+        word: 0,
+        rotation: 0,
+        mask: 0,
+        scalar_reads_below: 0,
         name: Name::NONE,
         role: Role::Read,
         written_if: Bit::ZERO,
@@ -160,10 +173,25 @@ impl OperandSlot {
         msb: 4,
     };
 
+    /// The slot with the fields that follow from the others.
+    pub const fn completed(mut self) -> OperandSlot {
+        let Bits(position, width) = self.field.0[0];
+        (self.word, self.rotation) = (position / 32, position.wrapping_sub(self.shift) % 32);
+        self.mask = (((1u64 << width) - 1) << self.shift) as u16;
+        self.scalar_reads_below = if matches!(self.role, Role::Read) { VECTOR_CODES } else { 0 };
+        if self.notation.is_none() && matches!(self.size, Size::Fixed) && self.grows_by[0].0 == Bit::ZERO.0 {
+            // The banks after `vcc` have sizes of their own, and a vector register may have to pick a half.
+            let halved = if matches!(self.halves, Halves::None) { 0 } else { 1 << Bank::Vector as u32 };
+            let banks = self.accepts.0 & ((2 << Bank::Vcc as u32) - 1) & !halved;
+            self.expects = Traits::expected(banks, self.registers, self.registers <= self.even as u8);
+        }
+        self
+    }
+
     /// The operand's code, with the bit that picks a half where that is part of it.
     #[inline(always)]
     pub fn whole_code(&self, words: &Words) -> u16 {
-        let stored = (words.bits(self.field.0[0]) << self.shift) as u16 | self.base;
+        let stored = words.0[usize::from(self.word % 8)].rotate_right(self.rotation.into()) as u16 & self.mask | self.base;
         if self.switch == Switch::None {
             return stored;
         }
@@ -192,11 +220,11 @@ impl OperandSlot {
     pub fn put_code(&self, code: u16, draft: &mut Draft) -> Result<(), Fault> {
         let stored = if self.switch == Switch::None { Some(code) } else { self.put_switch(code, draft)? };
         let Some(stored) = stored else { return Ok(()) };
-        let (bits, value) = (self.field.0[0], u32::from(stored ^ self.base));
-        if value & !(bits.max() << self.shift) != 0 {
+        let value = stored ^ self.base;
+        if value & !self.mask != 0 {
             return Err(Fault::Unencodable);
         }
-        draft.fill(bits, value >> self.shift);
+        draft.words.0[usize::from(self.word % 8)] |= u32::from(value).rotate_left(self.rotation.into());
         Ok(())
     }
 
@@ -266,8 +294,9 @@ impl OperandSlot {
     }
 
     #[inline]
-    pub fn is_misaligned(&self, register: Register) -> bool {
+    pub fn check_alignment(&self, register: Register) -> Result<(), Fault> {
         let must_be_even = register.count > self.even as u8;
-        must_be_even & (register.first % 2 == 1) & (register.bank as u8 <= Bank::Accumulator as u8)
+        let is_misaligned = must_be_even & (register.first % 2 == 1) & (register.bank as u8 <= Bank::Accumulator as u8);
+        if is_misaligned { Err(Fault::Misaligned) } else { Ok(()) }
     }
 }

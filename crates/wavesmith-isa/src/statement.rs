@@ -3,16 +3,46 @@
 use arrayvec::ArrayVec;
 
 use crate::constant::ConstantFault;
-use crate::operand::Operand;
+use crate::operand::{Half, Operand, OperandValue, Register};
+use crate::register::RegisterFile;
+use crate::slot::OperandSlot;
 use crate::tables::{Name, Names, NotationId};
 use crate::{Error, Mnemonic, Span};
 
 const MAX_OPERANDS: usize = 20;
 const MAX_MODIFIERS: usize = 16;
 
+/// What a slot has to know of an operand, as a set: its bank, its size, and whatever else calls for a closer look.
+#[derive(Clone, Copy, Debug)]
+pub struct Traits(u64);
+
+impl Traits {
+    pub const NONE: Traits = Traits(0);
+    const ODD: u64 = 1 << 24;
+    /// A half, a sign, or no register at all.
+    const IRREGULAR: u64 = 1 << 25;
+
+    const fn size(count: u8) -> u64 {
+        if count <= 32 { 1 << (31 + count) } else { Traits::IRREGULAR }
+    }
+
+    /// Those of any `count` registers from a set of banks.
+    pub const fn expected(banks: u32, count: u8, may_be_odd: bool) -> Traits {
+        Traits((banks as u64 | Traits::size(count) | may_be_odd as u64 * Traits::ODD) & !Traits::IRREGULAR)
+    }
+
+    #[inline(always)]
+    pub fn are_within(self, others: Traits) -> bool {
+        self.0 & !others.0 == 0
+    }
+}
+
 /// An operand, and where it was written.
 #[derive(Clone, Debug)]
 pub struct Argument {
+    pub traits: Traits,
+    /// What stands for it in an operand field, if it is a register.
+    pub code: u16,
     pub operand: Operand,
     pub span: Span,
     /// Whether it is a minus sign and a symbol, which negates an integer and not a float.
@@ -56,18 +86,70 @@ pub struct Statement {
     pub partner: Option<(Name, Span, usize)>,
     /// Whether any register has `.h`.
     pub has_high_half: bool,
+    /// One more than the highest register that is named of each numbered [`Bank`](crate::Bank).
+    pub ends: [u16; 4],
 }
 
 impl Statement {
     #[inline]
     pub fn new(mnemonic: Mnemonic, span: Span) -> Statement {
         let (arguments, modifiers) = (ArrayVec::new(), ArrayVec::new());
-        Statement { mnemonic, span, arguments, listed: 0, modifiers, keys: 0, partner: None, has_high_half: false }
+        let (listed, keys, partner, has_high_half, ends) = (0, 0, None, false, [0; 4]);
+        Statement { mnemonic, span, arguments, listed, modifiers, keys, partner, has_high_half, ends }
+    }
+
+    /// Whether the next operand, if it is a register, can be read without knowing its slot or the modifiers.
+    #[inline(always)]
+    pub fn takes_bare_register(&self) -> bool {
+        self.mnemonic.ordinary_operands >> self.arguments.len() & 1 != 0
+    }
+
+    /// The slot for the next operand, in the form that has the most.
+    #[inline]
+    pub fn next_slot(&self) -> Option<&'static OperandSlot> {
+        self.mnemonic.guide().operands().get(self.arguments.len())
+    }
+
+    /// Adds a register that the processor has, without any sign.
+    #[inline(always)]
+    pub fn add_register(&mut self, file: &RegisterFile, register: &Register, span: Span) -> Result<(), Error> {
+        let &Register { bank, first, count, half } = register;
+        if let Some(end) = self.ends.get_mut(bank as usize) {
+            *end = (first + u16::from(count)).max(*end);
+        }
+        if half == Some(Half::High) {
+            self.has_high_half = true;
+        }
+        let odd = u64::from(first % 2) * Traits::ODD;
+        let traits = Traits(1 << bank as u8 | Traits::size(count) | odd | (u64::from(half.is_some()) * Traits::IRREGULAR));
+        let register = Register { bank, first, count, half };
+        let (code, operand) = (file.code_of(register), Operand::new(OperandValue::Register(register)));
+        self.push(Argument { traits, code, operand, span, is_negated_symbol: false })
+    }
+
+    /// Adds an operand that is no register.
+    #[inline(always)]
+    pub fn add_value(&mut self, value: OperandValue, span: Span) -> Result<(), Error> {
+        let (traits, operand) = (Traits(Traits::IRREGULAR), Operand::new(value));
+        self.push(Argument { traits, code: 0, operand, span, is_negated_symbol: false })
+    }
+
+    /// Adds any operand, and gives what is kept of it.
+    #[inline(never)]
+    pub fn add_operand(&mut self, file: &RegisterFile, operand: &Operand, span: Span) -> Result<&mut Argument, Error> {
+        match operand.value {
+            OperandValue::Register(register) => self.add_register(file, &register, span)?,
+            value => self.add_value(value, span)?,
+        }
+        let added = self.arguments.last_mut().expect("it was just added");
+        added.operand = *operand;
+        added.traits.0 |= u64::from(operand.neg | operand.abs | operand.sext) * Traits::IRREGULAR;
+        Ok(added)
     }
 
     #[inline(always)]
-    pub fn add_argument(&mut self, argument: Argument) -> Result<(), Error> {
-        if self.arguments.is_full() {
+    fn push(&mut self, argument: Argument) -> Result<(), Error> {
+        if self.arguments.len() >= MAX_OPERANDS {
             return Err(Error::new(argument.span, "too many operands"));
         }
         self.arguments.push(argument);
@@ -82,7 +164,7 @@ impl Statement {
             let message = format!("{} is given twice", crate::notation::describe(modifier.notation));
             return Err(Error::new(modifier.span, message).label(earlier, "first given here"));
         }
-        self.keys |= key;
+        (self.keys, self.mnemonic.ordinary_operands) = (self.keys | key, 0);
         self.modifiers.try_push(modifier).map_err(|full| Error::new(full.element().span, "too many modifiers"))
     }
 

@@ -47,11 +47,13 @@ impl Name {
     }
 
     /// Compares in place, as a call to `memcmp` costs more than so few bytes.
-    #[inline]
+    #[inline(always)]
     pub fn is(self, text: &[u8]) -> bool {
-        if self.len() != text.len() {
-            return false;
-        }
+        self.len() == text.len() && self.has_bytes_of(text)
+    }
+
+    #[inline]
+    fn has_bytes_of(self, text: &[u8]) -> bool {
         let own = self.bytes();
         match (own.last_chunk::<8>(), text.last_chunk()) {
             (Some(own_end), Some(end)) => {
@@ -91,10 +93,15 @@ pub fn index(position: u32) -> u32 {
 
 /// The words that follow their count in the index.
 #[inline]
-pub fn list(position: u32) -> impl ExactSizeIterator<Item = u32> + Clone {
-    INDEX.as_chunks().0[position as usize + 1..][..index(position) as usize]
-        .iter()
-        .map(|&word| u32::from_le_bytes(word))
+pub fn list(position: u32) -> &'static [[u8; 4]] {
+    &INDEX.as_chunks().0[position as usize + 1..][..index(position) as usize]
+}
+
+/// A name of an instruction, in the alphabetical list of them all.
+pub struct MnemonicName {
+    /// Its key, less the length.
+    pub key: [u64; 3],
+    pub name: Name,
 }
 
 /// An instruction set at one wave size.
@@ -232,6 +239,8 @@ pub struct Behaviour {
     pub ambiguous: bool,
     /// Whether LLVM takes operands of the wrong kind or size here, and encodes others in their place.
     pub lax: bool,
+    /// How many values it reads through the constant bus without naming them; far below 0 if that has no limit.
+    pub implied_reads: i8,
     /// A bit for each [`Rule`](crate::rules::Rule).
     pub rules: u32,
     /// A bit for each [`Bank`](crate::Bank) that is used without being named.

@@ -30,6 +30,7 @@ pub fn define_version(assembler: &mut Assembler<'_>) {
 }
 
 pub fn define_for_target(assembler: &mut Assembler<'_>, target: &Target) {
+    super::forget_registers(assembler);
     let is_hsa = assembler.amdgpu.platform.os == Os::Hsa;
     for (name, part) in (if is_hsa { HSA_VERSION } else { OTHER_VERSION }).into_iter().zip(target.processor.version) {
         define_fixed(assembler, name, part.into());
@@ -97,8 +98,14 @@ fn raise_from(assembler: &mut Assembler<'_>, counter: SymbolId, value: Value, co
     }
 }
 
+/// Starts the counts of a new kernel.
+pub fn restart_kernel_counts(assembler: &mut Assembler<'_>) {
+    super::forget_registers(assembler);
+    set_kernel_counts(assembler, RegisterUsage::default());
+}
+
 /// Sets the `.kernel.*_count` symbols, where the runtime has them.
-pub fn set_kernel_counts(assembler: &mut Assembler<'_>, counts: RegisterUsage) {
+fn set_kernel_counts(assembler: &mut Assembler<'_>, counts: RegisterUsage) {
     let Some(target) = assembler.target().copied() else { return };
     let Counters::PerKernel { vgprs, sgprs, agprs, usage } = &mut assembler.amdgpu.counters else { return };
     *usage = counts;

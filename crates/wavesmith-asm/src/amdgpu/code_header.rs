@@ -1,6 +1,6 @@
 //! `.amd_kernel_code_t` and `.amdgpu_hsa_kernel`: kernels under Mesa, and in version 2 code objects.
 
-use wavesmith_isa::{Cursor, Error, RegisterUsage, Span};
+use wavesmith_isa::{Cursor, Error, Span};
 use wavesmith_kernel::code_header::{Assignments, CodeHeader, FIELDS, Field, RETIRED_FIELD};
 use wavesmith_object::abi::STT_AMDGPU_HSA_KERNEL;
 use wavesmith_target::Target;
@@ -76,6 +76,6 @@ pub fn finish(assembler: &mut Assembler<'_>) {
 pub fn amdgpu_hsa_kernel(assembler: &mut Assembler<'_>, _: &Span, cursor: &mut Cursor<'_>) -> Result {
     let id = assembler.symbols.intern(&cursor.symbol_name()?);
     assembler.symbols[id].kind = STT_AMDGPU_HSA_KERNEL;
-    builtins::set_kernel_counts(assembler, RegisterUsage::default());
+    builtins::restart_kernel_counts(assembler);
     Ok(())
 }

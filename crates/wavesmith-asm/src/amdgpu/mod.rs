@@ -10,7 +10,7 @@ mod lds;
 mod metadata;
 mod target;
 
-use wavesmith_isa::{Cursor, Error, Parsed, Span};
+use wavesmith_isa::{Cursor, Error, Parsed, RegisterUsage, Span};
 use wavesmith_kernel::rules;
 use wavesmith_object::Os;
 
@@ -30,6 +30,8 @@ pub const CHECKS: &[&str] = &rules::OPTIONAL;
 pub struct State {
     platform: target::Platform,
     counters: builtins::Counters,
+    /// The registers that have been named since [`forget_registers`].
+    named: RegisterUsage,
     kernels: Vec<descriptor::Kernel>,
     code_headers: Vec<code_header::Block>,
     lds_symbols: Vec<SymbolId>,
@@ -120,17 +122,26 @@ pub fn directive_names<'a>() -> impl Iterator<Item = &'a [u8]> {
     current.map(|(name, ..)| name.as_bytes())
 }
 
-/// Runs after a label is defined.
+/// Makes each register count as named for the first time, as control may enter here or a counter has been set.
 #[inline]
-pub fn label(assembler: &mut Assembler<'_>) {
-    assembler.amdgpu.checks.pass_label();
+pub fn forget_registers(assembler: &mut Assembler<'_>) {
+    assembler.amdgpu.named = RegisterUsage::default();
 }
 
 /// Runs before an instruction's bytes are emitted.
 #[inline]
 pub fn instruction(assembler: &mut Assembler<'_>, parsed: &Parsed, span: &Span) {
-    builtins::count(assembler, parsed.usage);
-    checks::observe(assembler, parsed.usage, span);
+    let (named, before) = (parsed.usage, assembler.amdgpu.named);
+    if named.vgprs > before.vgprs || named.sgprs > before.sgprs || named.agprs > before.agprs {
+        name_higher_register(assembler, named, span);
+    }
+}
+
+#[inline(never)]
+fn name_higher_register(assembler: &mut Assembler<'_>, named: RegisterUsage, span: &Span) {
+    assembler.amdgpu.named = builtins::combined(assembler.amdgpu.named, named);
+    builtins::count(assembler, named);
+    checks::record_peak(assembler, named, span.clone());
 }
 
 pub fn before_layout(assembler: &mut Assembler<'_>) {

@@ -1,5 +1,6 @@
 //! The grammar of expressions: terms, and operators by precedence.
 
+use arrayvec::ArrayVec;
 use wavesmith_isa::{Cursor, Error, Extent, Number, Span, Value, continues_name, starts_name};
 
 use super::{Binary, Node, Specifier, Unary};
@@ -44,61 +45,121 @@ impl Term {
     }
 }
 
-/// The state of one expression. A method that gives `None` has left its error in `fault`.
+/// What an expression keeps while it is parsed. A function that gives `None` has left its error here.
+#[derive(Default)]
+pub struct State {
+    depth: u64,
+    fault: Option<Error>,
+}
+
+/// An operator that waits for its right side.
+#[derive(Clone, Copy)]
+struct Pending {
+    left: Term,
+    operator: Binary,
+    precedence: u8,
+    /// The position after the operator.
+    end: usize,
+}
+
+/// The rarer parts of an expression.
 struct Parser<'p, 'a, 't> {
     assembler: &'p mut Assembler<'a>,
     cursor: Cursor<'t>,
-    depth: u64,
-    /// The operator that was taken after the last term.
-    next: Option<Binary>,
-    fault: Option<Error>,
 }
 
 #[inline(always)]
 pub fn parse(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Value> {
-    let mut parser = Parser { assembler, cursor: *cursor, depth: 0, next: None, fault: None };
-    let term = match extent {
-        Extent::Whole => parser.expression(),
-        Extent::Term => parser.lone_term(),
+    match expression(assembler, cursor, extent) {
+        Some(term) => Ok(term.value()),
+        None => Err(std::mem::take(&mut assembler.expressions.parsing).fault.expect("a failure leaves its error")),
+    }
+}
+
+#[inline(never)]
+fn expression(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Extent) -> Option<Term> {
+    // A copy that no call sees stays in registers.
+    let mut ahead = *cursor;
+    let term = operations(assembler, &mut ahead, extent);
+    cursor.seek(ahead.position());
+    term
+}
+
+#[inline(always)]
+fn operations(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Extent) -> Option<Term> {
+    // Each binds more tightly than the one before.
+    let mut waiting = ArrayVec::<Pending, { Binary::LEVELS }>::new();
+    loop {
+        let (mut right, byte) = term(assembler, cursor)?;
+        let next = if extent == Extent::Whole { Binary::take(cursor, byte) } else { None };
+        let floor = next.map_or(0, Binary::precedence);
+        while let Some(&Pending { left, operator, precedence, end }) = waiting.last()
+            && precedence >= floor
+        {
+            waiting.pop();
+            right = match (left.kind, right.kind, operator.apply(left.number, right.number)) {
+                (Kind::Integer, Kind::Integer, Some(number)) => Term::integer(number),
+                _ => aside(assembler, cursor, |parser| parser.other_operation(operator, left, right, end))?,
+            };
+        }
+        let Some(operator) = next else { return Some(right) };
+        waiting.push(Pending { left: right, operator, precedence: floor, end: cursor.position() });
+    }
+}
+
+/// Takes a term and the space after it, and tells the next byte too.
+#[inline(always)]
+fn term(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>) -> Option<(Term, u8)> {
+    let first = cursor.skip_space();
+    let term = if starts_name(first) && first != b'.' {
+        let (name, next) = (cursor.word(), cursor.skip_space());
+        let known = assembler.symbols.find(name).map(|id| &assembler.symbols[id].definition);
+        match known {
+            Some(&Definition::Variable(Value::Constant(number))) if !matches!(next, b'(' | b'@') => {
+                return Some((Term::integer(number), next));
+            }
+            _ => aside(assembler, cursor, |parser| parser.named(name))?,
+        }
+    } else {
+        match cursor.short_integer() {
+            Some((number, digits, next)) if !continues_name(next) => {
+                cursor.advance(digits);
+                Term::integer(number)
+            }
+            _ => aside(assembler, cursor, Parser::other_term)?,
+        }
     };
+    match cursor.skip_space() {
+        b'@' => Some((aside(assembler, cursor, |parser| parser.specified(term))?, cursor.skip_space())),
+        next => Some((term, next)),
+    }
+}
+
+/// Lets a [`Parser`] take the next part.
+#[inline(always)]
+fn aside<'p, 'a, 't>(
+    assembler: &'p mut Assembler<'a>,
+    cursor: &mut Cursor<'t>,
+    part: impl FnOnce(&mut Parser<'p, 'a, 't>) -> Option<Term>,
+) -> Option<Term> {
+    let mut parser = Parser { assembler, cursor: *cursor };
+    let term = part(&mut parser);
     cursor.seek(parser.cursor.position());
-    term.map(Term::value).ok_or_else(|| parser.fault.expect("a failure leaves its error"))
+    term
 }
 
 impl Parser<'_, '_, '_> {
     #[inline(always)]
     fn check<T>(&mut self, outcome: Result<T>) -> Option<T> {
-        outcome.map_err(|error| self.fault = Some(error)).ok()
+        outcome.map_err(|error| self.assembler.expressions.parsing.fault = Some(error)).ok()
     }
 
-    #[inline(never)]
     fn expression(&mut self) -> Option<Term> {
-        let first = self.term()?;
-        self.next = Binary::take(&mut self.cursor);
-        self.operations(first, 0)
+        expression(self.assembler, &mut self.cursor, Extent::Whole)
     }
 
-    /// Applies to `left` each operator from `next` on that binds more tightly than `floor`.
-    #[inline(always)]
-    fn operations(&mut self, mut left: Term, floor: u8) -> Option<Term> {
-        while let Some(operator) = self.next.filter(|next| next.precedence() > floor) {
-            let after_operator = self.cursor.position();
-            let mut right = self.term()?;
-            self.next = Binary::take(&mut self.cursor);
-            if self.next.is_some_and(|next| next.precedence() > operator.precedence()) {
-                right = self.tighter_operations(right, operator.precedence())?;
-            }
-            left = match (left.kind, right.kind, operator.apply(left.number, right.number)) {
-                (Kind::Integer, Kind::Integer, Some(number)) => Term::integer(number),
-                _ => self.other_operation(operator, left, right, after_operator)?,
-            };
-        }
-        Some(left)
-    }
-
-    #[inline(never)]
-    fn tighter_operations(&mut self, left: Term, floor: u8) -> Option<Term> {
-        self.operations(left, floor)
+    fn lone_term(&mut self) -> Option<Term> {
+        expression(self.assembler, &mut self.cursor, Extent::Term)
     }
 
     #[inline(never)]
@@ -112,24 +173,6 @@ impl Parser<'_, '_, '_> {
     }
 
     #[inline(never)]
-    fn lone_term(&mut self) -> Option<Term> {
-        self.term()
-    }
-
-    #[inline(always)]
-    fn term(&mut self) -> Option<Term> {
-        let term = match self.cursor.skip_space() {
-            b'0'..=b'9' => self.number()?,
-            byte if starts_name(byte) && byte != b'.' => {
-                let name = self.cursor.word();
-                self.named(name)?
-            }
-            _ => self.other_term()?,
-        };
-        if self.cursor.peek() == b'@' { self.specified(term) } else { Some(term) }
-    }
-
-    #[inline(never)]
     fn other_term(&mut self) -> Option<Term> {
         let outcome = match self.cursor.peek() {
             b'(' => return self.nested(|parser| parser.enclosed(b')')),
@@ -138,6 +181,7 @@ impl Parser<'_, '_, '_> {
             b'-' => return self.unary(Unary::Negate),
             b'~' => return self.unary(Unary::Complement),
             b'!' => return self.unary(Unary::Not),
+            b'0'..=b'9' => return self.number(),
             b'.' if starts_fraction(self.cursor) => return self.number(),
             b'.' if !continues_name(self.cursor.peek_at(1)) => {
                 self.cursor.advance(1);
@@ -156,11 +200,12 @@ impl Parser<'_, '_, '_> {
 
     /// Takes one byte, then something that may hold further expressions.
     fn nested(&mut self, inside: impl FnOnce(&mut Self) -> Option<Term>) -> Option<Term> {
-        self.depth += 1;
-        self.check(EXPRESSION_DEPTH.check(self.depth, &(self.cursor.position()..self.cursor.position() + 1)))?;
+        let (depth, at) = (self.assembler.expressions.parsing.depth, self.cursor.position());
+        self.check(EXPRESSION_DEPTH.check(depth + 1, &(at..at + 1)))?;
         self.cursor.advance(1);
+        self.assembler.expressions.parsing.depth = depth + 1;
         let term = inside(self)?;
-        self.depth -= 1;
+        self.assembler.expressions.parsing.depth = depth;
         Some(term)
     }
 
@@ -180,7 +225,6 @@ impl Parser<'_, '_, '_> {
         }
     }
 
-    #[inline(always)]
     fn number(&mut self) -> Option<Term> {
         let (start, number) = (self.cursor.position(), self.cursor.number());
         match self.check(number)? {
@@ -218,7 +262,7 @@ impl Parser<'_, '_, '_> {
         Ok(Value::Constant(value.into()))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn named(&mut self, name: &[u8]) -> Option<Term> {
         if self.cursor.skip_space() == b'('
             && let Some(function) = Function::named(name)
@@ -226,10 +270,7 @@ impl Parser<'_, '_, '_> {
             return self.nested(|parser| parser.call(function, name));
         }
         let id = self.assembler.symbols.intern(name);
-        Some(match self.assembler.symbols[id].definition {
-            Definition::Variable(Value::Constant(number)) => Term::integer(number),
-            _ => Term::of(self.assembler.reference(id)),
-        })
+        Some(Term::of(self.assembler.reference(id)))
     }
 
     #[inline(never)]

@@ -38,6 +38,7 @@ pub struct Expressions {
     nodes: Vec<Node>,
     arguments: Vec<u32>,
     variable_count: u32,
+    parsing: grammar::State,
     evaluator: evaluate::Evaluator,
 }
 

@@ -31,17 +31,17 @@ pub enum Binary {
     LessOrEqual,
     Greater,
     GreaterOrEqual,
-    Add,
-    Subtract,
     Or,
     OrNot,
     Xor,
     And,
-    Multiply,
     Divide,
     Remainder,
     ShiftLeft,
     ShiftRight,
+    Add,
+    Subtract,
+    Multiply,
 }
 
 /// The operator that each byte is if it stands alone. A lone `=` is none, but starts one.
@@ -58,11 +58,11 @@ static BY_FIRST_BYTE: [Option<Binary>; 256] = {
 };
 
 impl Binary {
-    /// Takes the operator that comes next.
+    /// Takes the operator that starts with `byte`, which is at the cursor.
     #[inline(always)]
-    pub fn take(cursor: &mut Cursor<'_>) -> Option<Binary> {
+    pub fn take(cursor: &mut Cursor<'_>, byte: u8) -> Option<Binary> {
         use Binary::*;
-        let first = BY_FIRST_BYTE[usize::from(cursor.skip_space())]?;
+        let first = BY_FIRST_BYTE[usize::from(byte)]?;
         if matches!(first, Add | Subtract | Multiply) {
             cursor.advance(1);
             return Some(first);
@@ -82,6 +82,9 @@ impl Binary {
         cursor.advance(length);
         Some(operator)
     }
+
+    /// How many precedences there are.
+    pub const LEVELS: usize = 6;
 
     /// Higher ones bind more tightly.
     #[inline(always)]

@@ -225,33 +225,14 @@ fn is_operator(text: &[u8], at: usize) -> bool {
     }
 }
 
-/// Whether a byte may end an argument, or change how the rest of it reads.
-static IS_DELIMITER: [bool; 256] = {
-    let (mut table, mut rest) = ([false; 256], b" \t\n,;/()\"'".as_slice());
-    while let [byte, others @ ..] = rest {
-        (table[*byte as usize], rest) = (true, others);
-    }
-    table
-};
-
-/// How many bytes come before the first delimiter.
-#[inline]
-fn undelimited_length(text: &[u8]) -> usize {
-    let first_in = |bytes: &[u8]| bytes.iter().position(|&byte| IS_DELIMITER[usize::from(byte)]);
-    // Blocks of a fixed size are searched without a loop.
-    let (blocks, rest) = text.as_chunks::<8>();
-    let in_blocks = blocks.iter().enumerate().find_map(|(index, block)| Some(8 * index + first_in(block)?));
-    in_blocks.unwrap_or_else(|| 8 * blocks.len() + first_in(rest).unwrap_or(rest.len()))
-}
-
 /// Appends an argument, without the blanks around its operators.
 fn plain_argument(cursor: &mut Cursor<'_>, text: &mut Text, keeps_quotes: bool) -> Result {
     let (source, start) = (cursor.text(), cursor.start());
     let (mut depth, mut uncopied) = (0usize, start);
     let end = loop {
-        cursor.advance(undelimited_length(cursor.rest()));
-        let at = cursor.position();
-        match cursor.peek() {
+        // These may end an argument, or change how the rest of it reads.
+        let (delimiter, at) = (cursor.skip_until(*b" \t,;/()\"'"), cursor.position());
+        match delimiter {
             b',' if depth == 0 => break at,
             byte @ (b'(' | b')' | b',') => {
                 depth = (depth + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));

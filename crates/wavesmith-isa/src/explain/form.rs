@@ -46,15 +46,14 @@ pub fn mismatch(isa: &Isa, statement: &Statement) -> Error {
 /// The fault in one form, after a measure of how close it came.
 fn attempt(isa: &Isa, statement: &Statement, form: Form) -> ((u8, i32, u8), Mismatch) {
     let layout = form.layout();
-    let mut encoder = Encoder::new(isa, statement, form);
-    let mismatch =
-        Encoder::has_shape(layout, statement).and_then(|()| encoder.fit(form)).err().unwrap_or(Mismatch::Count);
+    let mut encoder = Encoder::new(isa, statement);
+    let mismatch = encoder.fit(form).err().unwrap_or(Mismatch::Count);
     let closeness = match mismatch {
         Mismatch::Partner => (0, 0, 0),
         Mismatch::Count => (1, -(usize::from(layout.operands.1).abs_diff(statement.arguments.len()) as i32), 0),
         Mismatch::Keys => {
             let unmet = (statement.keys & !layout.keys.accepted | layout.keys.required & !statement.keys).count_ones();
-            (2, -(unmet as i32), Encoder::new(isa, statement, form).fit_operands().is_ok().into())
+            (2, -(unmet as i32), encoder.fits_operands(form).into())
         }
         Mismatch::Modifier(index, _) => (3, index.into(), 0),
         Mismatch::Operand(_, _, Fault::Constant(ConstantFault::MisplacedLiteral | ConstantFault::Extended { .. })) => {
@@ -307,10 +306,7 @@ impl Case<'_> {
         let target = *self.isa.target();
         let wave_size = if target.wave_size == WaveSize::Wave32 { WaveSize::Wave64 } else { WaveSize::Wave32 };
         let other = Isa::new(Target { wave_size, ..target });
-        let fits = |form: Form| {
-            Encoder::has_shape(form.layout(), self.statement).is_ok()
-                && Encoder::new(&other, self.statement, form).fit(form).is_ok()
-        };
+        let fits = |form: Form| Encoder::new(&other, self.statement).fit(form).is_ok();
         let forms = other.mnemonic(self.name.as_bytes()).map(|mnemonic| mnemonic.all_forms());
         target.generation() >= Generation::Gfx10 && forms.is_some_and(|mut forms| forms.any(fits))
     }

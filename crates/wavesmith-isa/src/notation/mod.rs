@@ -111,14 +111,12 @@ fn introduced_by(word: &[u8]) -> Option<NotationId> {
 }
 
 impl Parser<'_, '_> {
-    /// Takes the modifier at the cursor, if one is there. Until the operands are complete, a bare name is a symbol.
+    /// Takes the modifier that starts with `word`, which is at the cursor, if that is one. Until the operands are
+    /// complete, a bare name is a symbol.
     #[inline]
-    pub fn modifier(&mut self, statement: &mut Statement, after_operands: bool) -> Result<bool, Error> {
+    pub fn modifier(&mut self, word: &[u8], statement: &mut Statement, after_operands: bool) -> Result<bool, Error> {
         let (start, mut ahead) = (self.cursor.position(), self.cursor);
-        let word = ahead.name();
-        if word.is_empty() {
-            return Ok(false);
-        }
+        ahead.advance(word.len());
         let end = ahead.position();
         let has_value = ahead.eat(b':') && ahead.peek() != b':';
         let notation = if has_value || after_operands { introduced_by(word) } else { None };

@@ -4,14 +4,28 @@ use super::{Extent, Parser};
 use crate::{Error, Operand, OperandValue, Storage, starts_name};
 
 impl Parser<'_, '_> {
+    /// Takes an operand, which starts with `word` unless that is empty.
     #[inline(never)]
-    pub(super) fn operand(&mut self, takes_off: bool) -> Result<Operand, Error> {
+    pub(super) fn operand(&mut self, word: &[u8]) -> Result<Operand, Error> {
+        let is_call = matches!(word, b"neg" | b"abs" | b"sext" | b"lit" | b"lit64");
+        if is_call || matches!(self.cursor.peek(), b'-' | b'|') {
+            return self.wrapped_operand(is_call);
+        }
+        self.bare_operand(Extent::Whole).map(Operand::new)
+    }
+
+    #[inline(always)]
+    fn bare_operand(&mut self, extent: Extent) -> Result<OperandValue, Error> {
+        match self.register()? {
+            Some(register) => Ok(OperandValue::Register(register)),
+            None => self.number(extent),
+        }
+    }
+
+    #[inline(never)]
+    fn wrapped_operand(&mut self, is_call: bool) -> Result<Operand, Error> {
         let mut ahead = self.cursor;
-        let name = ahead.name();
-        if takes_off && name == b"off" {
-            self.cursor = ahead;
-            return Ok(Operand::new(OperandValue::Off));
-        } else if matches!(name, b"neg" | b"abs" | b"sext" | b"lit" | b"lit64") && ahead.skip_space() != b'(' {
+        if is_call && !ahead.name().is_empty() && ahead.skip_space() != b'(' {
             self.cursor = ahead;
             return Err(self.expected("`(`"));
         } else if self.cursor.rest().starts_with(b"--") {
@@ -28,10 +42,9 @@ impl Parser<'_, '_> {
             () => Storage::Shortest,
         };
         self.cursor.skip_space();
-        let register = if storage == Storage::Shortest { self.register()? } else { None };
-        let value = match register {
-            Some(register) => OperandValue::Register(register),
-            None => self.number(if bars && storage == Storage::Shortest { Extent::Term } else { Extent::Whole })?,
+        let value = match storage {
+            Storage::Shortest => self.bare_operand(if bars { Extent::Term } else { Extent::Whole })?,
+            _ => self.number(Extent::Whole)?,
         };
         let closers = [(storage != Storage::Shortest, b')'), (bars, b'|'), (abs, b')'), (neg || sext, b')')];
         for (_, closer) in closers.into_iter().filter(|&(opened, _)| opened) {

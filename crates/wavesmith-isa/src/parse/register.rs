@@ -2,62 +2,34 @@
 
 use super::Parser;
 use crate::cursor::short_decimal;
+use crate::print::Plain;
 use crate::register::scalar_alignment;
-use crate::statement::{Argument, Statement};
+use crate::statement::Statement;
 use crate::tables::VGPR_MSB;
-use crate::{Bank, Cursor, Error, Half, Isa, Operand, OperandValue, Register, Span, continues_name, explain};
+use crate::{Bank, Cursor, Error, Half, Isa, Register, Span, continues_name, explain};
 
-/// What the name at the start of a register says.
-enum Head {
-    Whole(Register),
-    /// A bracket with the numbers follows.
-    Prefix(Bank),
+/// What to do with a register once it is read.
+///
+/// Each way of writing one calls this for itself, so that what it knows of the register is known when compiling.
+pub(super) trait Taker {
+    fn take(&mut self, parser: &mut Parser<'_, '_>, register: &Register, start: usize) -> Result<(), Error>;
 }
 
-/// Takes the name of a register, and leaves the cursor alone if there is none.
-#[inline(always)]
-fn head(cursor: &mut Cursor<'_>) -> Option<Head> {
-    let mut ahead = *cursor;
-    let window = ahead.window();
-    let (bank, letters) = match Bank::starting(window) {
-        Some(prefix) => prefix,
-        None if (window as u8).is_ascii_lowercase() => return named(cursor).map(Head::Whole),
-        None => return None,
-    };
-    let (first, digits) = short_decimal(window >> (8 * letters));
-    ahead.advance(letters + digits);
-    let head = match ahead.peek() {
-        next if digits > 0 && !continues_name(next) => Head::Whole(Register::new(bank, first, 1)),
-        b'[' => Head::Prefix(bank),
-        _ => return unusual(bank, first, digits, ahead, cursor),
-    };
-    *cursor = ahead;
-    Some(head)
-}
-
-#[inline(never)]
-fn named(cursor: &mut Cursor<'_>) -> Option<Register> {
-    let mut ahead = *cursor;
-    let register = Register::named(ahead.name())?;
-    *cursor = ahead;
-    Some(register)
-}
-
-/// Finishes a name that starts as a numbered register does, and goes on with a half, more digits or a space.
-#[inline(never)]
-fn unusual<'a>(bank: Bank, first: u16, digits: usize, mut ahead: Cursor<'a>, cursor: &mut Cursor<'a>) -> Option<Head> {
-    let mut register = Register::new(bank, first, 1);
-    while ahead.peek().is_ascii_digit() {
-        register.first = register.first.saturating_mul(10).saturating_add(u16::from(ahead.peek() - b'0'));
-        ahead.advance(1);
+impl Taker for Option<Register> {
+    fn take(&mut self, _: &mut Parser<'_, '_>, register: &Register, _: usize) -> Result<(), Error> {
+        *self = Some(*register);
+        Ok(())
     }
-    register.half = half(&mut ahead);
-    let head = match digits {
-        0 => (register.half.is_none() && ahead.skip_space() == b'[').then_some(Head::Prefix(bank))?,
-        _ => (!continues_name(ahead.peek())).then_some(Head::Whole(register))?,
-    };
-    *cursor = ahead;
-    Some(head)
+}
+
+/// How a numbered register starts.
+#[derive(Clone, Copy)]
+struct Prefix {
+    bank: Bank,
+    /// The position after its letters.
+    end: usize,
+    /// The seven bytes from there on.
+    window: u64,
 }
 
 #[inline]
@@ -77,50 +49,104 @@ fn half(cursor: &mut Cursor<'_>) -> Option<Half> {
 impl Parser<'_, '_> {
     #[inline(never)]
     pub(super) fn at_register(&self) -> bool {
-        let mut ahead = self.cursor;
-        ahead.eat(b'[');
-        ahead.skip_space();
-        head(&mut ahead).is_some()
+        let mut ahead = Parser { isa: self.isa, cursor: self.cursor, expressions: &mut Plain };
+        ahead.cursor.eat(b'[');
+        ahead.cursor.skip_space();
+        // Only what starts as a register can be a faulty one.
+        !matches!(ahead.unlisted_register(), Ok(None))
     }
 
     /// Takes the register at the cursor, if one is there.
-    #[inline]
+    #[inline(never)]
     pub(super) fn register(&mut self) -> Result<Option<Register>, Error> {
         let start = self.cursor.position();
-        let Some(register) = self.unchecked_register()? else { return Ok(None) };
-        self.isa.check_register(register, || self.span_from(start)).map(|()| Some(register))
+        let register = match self.unlisted_register()? {
+            Some(register) => register,
+            None if self.cursor.peek() == b'[' && self.at_register() => self.register_list()?,
+            None => return Ok(None),
+        };
+        self.isa.check_register(&register, || self.span_from(start)).map(|()| Some(register))
     }
 
-    /// Like [`Parser::register`], whether the processor has it or not.
-    #[inline(always)]
-    pub(super) fn unchecked_register(&mut self) -> Result<Option<Register>, Error> {
-        match self.unlisted_register()? {
-            None if self.cursor.peek() == b'[' && self.at_register() => self.register_list().map(Some),
-            found => Ok(found),
-        }
-    }
-
-    #[inline(always)]
+    #[inline(never)]
     fn unlisted_register(&mut self) -> Result<Option<Register>, Error> {
-        match head(&mut self.cursor) {
-            None => Ok(None),
-            Some(Head::Whole(register)) => Ok(Some(register)),
-            Some(Head::Prefix(bank)) => self.range(bank).map(Some),
+        let mut register = None;
+        if !self.numbered_register(&mut register)? && self.cursor.peek().is_ascii_lowercase() {
+            let name = { self.cursor }.word();
+            register = Register::named(name);
+            self.cursor.advance(if register.is_some() { name.len() } else { 0 });
         }
+        Ok(register)
+    }
+
+    /// Takes the numbered register at the cursor, and tells whether one is there.
+    #[inline(always)]
+    pub(super) fn numbered_register(&mut self, taker: &mut impl Taker) -> Result<bool, Error> {
+        let (start, window) = (self.cursor.position(), self.cursor.window());
+        let Prefix { bank, end, window } = match self.isa.variant.registers.by_letter[usize::from(window as u8)] {
+            Some(bank) if !((window >> 8) as u8).is_ascii_lowercase() => Prefix { bank, end: start + 1, window: window >> 8 },
+            _ => {
+                let Some((bank, letters)) = Bank::starting(window) else { return Ok(false) };
+                Prefix { bank, end: start + letters, window: Cursor::new(self.cursor.text(), start + letters).window() }
+            }
+        };
+        if window as u8 == b'[' {
+            self.cursor.seek(end);
+            return self.range(bank, start, taker).map(|()| true);
+        }
+        let (first, digits) = short_decimal(window);
+        if digits == 0 || continues_name((window >> (8 * digits)) as u8) {
+            return self.unusual_register(bank, end, taker);
+        }
+        self.cursor.seek(end + digits);
+        taker.take(self, &Register::new(bank, first, 1), start).map(|()| true)
+    }
+
+    /// Finishes a name that starts with a prefix up to `end`, and goes on with a half, more digits or a space.
+    #[inline(never)]
+    fn unusual_register(&mut self, bank: Bank, end: usize, taker: &mut impl Taker) -> Result<bool, Error> {
+        let (start, mut ahead) = (self.cursor.position(), Cursor::new(self.cursor.text(), end));
+        let mut first = 0u16;
+        while ahead.peek().is_ascii_digit() {
+            first = first.saturating_mul(10).saturating_add(u16::from(ahead.peek() - b'0'));
+            ahead.advance(1);
+        }
+        if ahead.position() == end {
+            let is_range = ahead.skip_space() == b'[';
+            if is_range {
+                self.cursor = ahead;
+                self.range(bank, start, taker)?;
+            }
+            return Ok(is_range);
+        }
+        let register = Register { bank, first, count: 1, half: half(&mut ahead) };
+        if continues_name(ahead.peek()) {
+            return Ok(false);
+        }
+        self.cursor = ahead;
+        taker.take(self, &register, start).map(|()| true)
     }
 
     #[inline(always)]
-    fn range(&mut self, bank: Bank) -> Result<Register, Error> {
-        let start = self.cursor.position();
+    fn range(&mut self, bank: Bank, start: usize, taker: &mut impl Taker) -> Result<(), Error> {
+        let bracket = self.cursor.position();
         self.cursor.advance(1);
         let first = self.constant()?;
-        let last = if self.cursor.eat(b':') { self.constant()? } else { first };
+        let last = if self.cursor.peek() != b']' && self.cursor.eat(b':') { self.constant()? } else { first };
         self.expect(b']')?;
-        let count = last.checked_sub(first).and_then(|difference| u8::try_from(difference).ok()?.checked_add(1));
-        match (u16::try_from(first), count) {
-            (Ok(first), Some(count)) => Ok(Register { bank, first, count, half: half(&mut self.cursor) }),
-            _ => Err(explain::register_range(self.isa, bank, first, last, self.span_from(start))),
+        let (Ok(number), Ok(more @ ..=254)) = (u16::try_from(first), u8::try_from(last.wrapping_sub(first))) else {
+            return Err(explain::register_range(self.isa, bank, first, last, self.span_from(bracket)));
+        };
+        if self.cursor.peek() == b'.' {
+            return self.halved_range(&Register::new(bank, number, more + 1), start, taker);
         }
+        taker.take(self, &Register::new(bank, number, more + 1), start)
+    }
+
+    #[inline(never)]
+    fn halved_range(&mut self, whole: &Register, start: usize, taker: &mut impl Taker) -> Result<(), Error> {
+        let register = Register { half: half(&mut self.cursor), ..*whole };
+        taker.take(self, &register, start)
     }
 
     fn list_entry(&mut self) -> Result<(Register, Span), Error> {
@@ -164,8 +190,7 @@ impl Parser<'_, '_> {
             self.cursor.skip_space();
             let start = self.cursor.position();
             let register = self.register()?.ok_or_else(|| self.expected("a register"))?;
-            let operand = Operand::new(OperandValue::Register(register));
-            statement.add_argument(Argument { operand, span: self.span_from(start), is_negated_symbol: false })?;
+            statement.add_register(self.isa.variant.registers, &register, self.span_from(start))?;
             statement.listed += 1;
         }
         self.expect(b']').map(|()| true)
@@ -175,18 +200,19 @@ impl Parser<'_, '_> {
 impl Isa {
     /// Checks that the processor has these registers, whichever instruction they are for.
     #[inline(always)]
-    pub(crate) fn check_register(&self, register: Register, span: impl FnOnce() -> Span) -> Result<(), Error> {
-        let misalignment =
-            if matches!(register.bank, Bank::Scalar | Bank::Trap) { scalar_alignment(register.count) - 1 } else { 0 };
-        let size = self.variant.registers.size_of(register.bank);
+    pub(crate) fn check_register(&self, register: &Register, span: impl FnOnce() -> Span) -> Result<(), Error> {
+        let &Register { bank, first, count, half } = register;
+        let size = self.variant.registers.size_of(bank);
+        let is_scalar = matches!(bank, Bank::Scalar | Bank::Trap);
+        let is_aligned = (first & (scalar_alignment(count) - 1) == 0) | !is_scalar;
         // With `s_set_vgpr_msb`, a tuple may run on into the next 256 registers.
-        let runs_on = || register.bank == Bank::Vector && self.has(VGPR_MSB) && register.first < size;
-        let has_halves = || register.bank == Bank::Vector && register.count == 1 && self.target().accepts_halves;
-        let is_valid = (register.end() <= size || runs_on())
-            && register.first & misalignment == 0
-            && (register.bank != Bank::Trap || register.count.is_power_of_two())
-            && (register.half.is_none() || has_halves());
-        if is_valid { Ok(()) } else { Err(explain::register(self, register, span())) }
+        let runs_on = || bank == Bank::Vector && self.has(VGPR_MSB) && first < size;
+        let has_halves = || bank == Bank::Vector && count == 1 && self.target().accepts_halves;
+        let is_valid = (u32::from(first) + u32::from(count) <= size.into() || runs_on())
+            && is_aligned
+            && (bank != Bank::Trap || count.is_power_of_two())
+            && (half.is_none() || has_halves());
+        if is_valid { Ok(()) } else { Err(explain::register(self, Register { bank, first, count, half }, span())) }
     }
 }
 

@@ -26,21 +26,10 @@ pub struct Peak {
 }
 
 /// Takes note of the registers that the instruction at `span` names.
-#[inline]
-pub fn observe(assembler: &mut Assembler<'_>, usage: RegisterUsage, span: &Span) {
-    let before = assembler.amdgpu.checks.since_label;
-    if usage.vgprs > before.vgprs || usage.sgprs > before.sgprs || usage.agprs > before.agprs {
-        record(assembler, usage, span.clone());
-    }
-}
-
-#[inline(never)]
-fn record(assembler: &mut Assembler<'_>, usage: RegisterUsage, span: Span) {
+pub fn record_peak(assembler: &mut Assembler<'_>, usage: RegisterUsage, span: Span) {
     let Some(&Target { wave_size, .. }) = assembler.target() else { return };
     let peak = Peak { position: assembler.position(), location: assembler.locate(span), usage, wave_size };
-    let evidence = &mut assembler.amdgpu.checks;
-    evidence.since_label = combined(evidence.since_label, usage);
-    evidence.peaks.push(peak);
+    assembler.amdgpu.checks.peaks.push(peak);
 }
 
 /// The most that some instructions ask for.

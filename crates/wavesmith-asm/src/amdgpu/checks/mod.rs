@@ -7,10 +7,10 @@ mod code;
 mod declarations;
 mod reach;
 
-use wavesmith_isa::{Cursor, Error, RegisterUsage, Span};
+use wavesmith_isa::{Cursor, Error, Span};
 use wavesmith_object::Object;
 
-pub use code::observe;
+pub use code::record_peak;
 pub use declarations::declare;
 
 use super::CHECKS;
@@ -22,8 +22,6 @@ use crate::{Location, Result};
 pub struct Evidence {
     /// The rules that the source turns off.
     allowed: Vec<&'static str>,
-    /// The registers that have been named since the last label.
-    since_label: RegisterUsage,
     peaks: Vec<code::Peak>,
     declared: Vec<declarations::Declared>,
 }
@@ -34,13 +32,6 @@ struct Finding {
     error: Error,
     /// Another place that takes part.
     other: Option<(Location, &'static str)>,
-}
-
-impl Evidence {
-    #[inline]
-    pub fn pass_label(&mut self) {
-        self.since_label = RegisterUsage::default();
-    }
 }
 
 impl Finding {
