@@ -5,46 +5,20 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-/// A name of up to this many bytes is wholly in its [`Ends`].
+/// A name of up to this many bytes is wholly in its [`Key`].
 const SHORT: usize = 16;
 
-/// A name's first and last bytes, which may overlap.
+/// A name's first and last bytes, which may overlap. In a long name, a hash of the rest is mixed into the first.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Ends(u64, u64);
-
-impl Ends {
-    #[inline(always)]
-    fn of(name: &[u8]) -> Ends {
-        if let (Some(first), Some(last)) = (name.first_chunk(), name.last_chunk()) {
-            Ends(u64::from_le_bytes(*first), u64::from_le_bytes(*last))
-        } else if let (Some(first), Some(last)) = (name.first_chunk(), name.last_chunk()) {
-            Ends(u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into())
-        } else if let (Some(&first), Some(&last)) = (name.first(), name.last()) {
-            Ends(u16::from_le_bytes([first, name[name.len() / 2]]).into(), last.into())
-        } else {
-            Ends(0, 0)
-        }
-    }
-}
-
-/// The words that cover what a long name has between its [`Ends`].
-#[inline(always)]
-fn middle(name: &[u8]) -> impl Iterator<Item = u64> {
-    name[8..name.len() - 1].as_chunks().0.iter().copied().map(u64::from_le_bytes)
-}
-
-#[inline(never)]
-fn same_middle<'a, V>(name: &[u8], value: V, name_of: impl Fn(V) -> &'a [u8]) -> bool {
-    middle(name_of(value)).zip(middle(name)).all(|(a, b)| a == b)
-}
+struct Key(u64, u64);
 
 struct Entry<V> {
-    ends: Ends,
+    key: Key,
     length: u32,
     value: V,
 }
 
-/// Values by name. The table does not hold the names: each method takes a way to get a value's.
+/// Values by name. The table does not hold the names: finding one takes a way to get a value's.
 pub struct NameTable<V> {
     entries: HashTable<Entry<V>>,
     hasher: RandomState,
@@ -56,37 +30,56 @@ impl<V> Default for NameTable<V> {
     }
 }
 
-#[inline(always)]
-fn hash(hasher: &RandomState, ends: Ends, name: &[u8]) -> u64 {
-    let middle = if name.len() > SHORT { fold_middle(hasher, name) } else { 0 };
-    hasher.hash_one(u128::from(ends.0 ^ middle) << 64 | u128::from(ends.1))
+impl Key {
+    #[inline(always)]
+    fn of(name: &[u8], hasher: &RandomState) -> Key {
+        if let (Some(first), Some(last)) = (name.first_chunk(), name.last_chunk()) {
+            let rest = if name.len() > SHORT { hash_middle(name, hasher) } else { 0 };
+            Key(u64::from_le_bytes(*first) ^ rest, u64::from_le_bytes(*last))
+        } else if let (Some(first), Some(last)) = (name.first_chunk(), name.last_chunk()) {
+            Key(u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into())
+        } else if let (Some(&first), Some(&last)) = (name.first(), name.last()) {
+            Key(u16::from_le_bytes([first, name[name.len() / 2]]).into(), last.into())
+        } else {
+            Key(0, 0)
+        }
+    }
+
+    #[inline(always)]
+    fn hash(self, hasher: &RandomState) -> u64 {
+        hasher.hash_one(u128::from(self.0) << 64 | u128::from(self.1))
+    }
 }
 
 #[inline(never)]
-fn fold_middle(hasher: &RandomState, name: &[u8]) -> u64 {
-    middle(name).fold(0, |folded, word| hasher.hash_one(u128::from(folded) << 64 | u128::from(word)))
+fn hash_middle(name: &[u8], hasher: &RandomState) -> u64 {
+    let words = name[8..name.len() - 1].as_chunks().0.iter().copied().map(u64::from_le_bytes);
+    words.fold(0, |hash, word| Key(hash, word).hash(hasher))
 }
 
 impl<V: Copy> NameTable<V> {
     #[inline(always)]
     pub fn find<'a>(&self, name: &[u8], name_of: impl Fn(V) -> &'a [u8]) -> Option<V> {
-        let ends = Ends::of(name);
+        let key = Key::of(name, &self.hasher);
         let is_it = |entry: &Entry<V>| {
-            entry.ends == ends
+            entry.key == key
                 && entry.length as usize == name.len()
-                && (name.len() <= SHORT || same_middle(name, entry.value, &name_of))
+                && (name.len() <= SHORT || is_named(entry.value, name, &name_of))
         };
-        self.entries.find(hash(&self.hasher, ends, name), is_it).map(|entry| entry.value)
+        self.entries.find(key.hash(&self.hasher), is_it).map(|entry| entry.value)
     }
 
     /// Adds a value whose name is not here yet.
-    pub fn insert<'a>(&mut self, value: V, name_of: impl Fn(V) -> &'a [u8]) {
-        // Fetching every name would miss the cache once for each when a large table grows.
-        let long_name = |entry: &Entry<V>| if entry.length as usize > SHORT { name_of(entry.value) } else { &[] };
-        let hash_of = |entry: &Entry<V>| hash(&self.hasher, entry.ends, long_name(entry));
-        let entry = Entry { ends: Ends::of(name_of(value)), length: name_of(value).len() as u32, value };
-        self.entries.insert_unique(hash_of(&entry), entry, hash_of);
+    pub fn insert(&mut self, name: &[u8], value: V) {
+        let hash = |entry: &Entry<V>| entry.key.hash(&self.hasher);
+        let entry = Entry { key: Key::of(name, &self.hasher), length: name.len() as u32, value };
+        self.entries.insert_unique(hash(&entry), entry, hash);
     }
+}
+
+#[inline(never)]
+fn is_named<'a, V>(value: V, name: &[u8], name_of: impl Fn(V) -> &'a [u8]) -> bool {
+    name_of(value) == name
 }
 
 #[cfg(test)]
@@ -100,7 +93,7 @@ mod tests {
         let (mut table, name_of) = (NameTable::default(), |index: usize| &names[index][..]);
         for (index, name) in names.iter().enumerate() {
             assert_eq!(table.find(name, name_of), None);
-            table.insert(index, name_of);
+            table.insert(name, index);
         }
         assert!(names.iter().enumerate().all(|(index, name)| table.find(name, name_of) == Some(index)));
     }

@@ -203,11 +203,16 @@ impl<'a> Sources<'a> {
         self.locate_in(self.frames.len() - 1, span)
     }
 
+    #[inline(never)]
+    fn record_call(&mut self, frame: usize) {
+        let site = self.locate_in(frame - 1, self.frames[frame].site.clone());
+        self.frames[frame].call = Some(self.calls.len() as u32);
+        self.calls.push((self.frames[frame].reason, site));
+    }
+
     fn locate_in(&mut self, frame: usize, span: Span) -> Location {
         if frame > 0 && self.frames[frame].call.is_none() {
-            let site = self.locate_in(frame - 1, self.frames[frame].site.clone());
-            self.frames[frame].call = Some(self.calls.len() as u32);
-            self.calls.push((self.frames[frame].reason, site));
+            self.record_call(frame);
         }
         let marks = self.marks_of(frame);
         let mark_at = |offset: usize| marks[covering(marks, offset)].from(offset as u32);

@@ -132,10 +132,7 @@ impl Assembler<'_> {
             let error = isa.unknown_mnemonic(name, span);
             return Err(suggest(error, nearest(name, self.macros.names())));
         };
-        // The result stays where it was written: moving it would wait for each of its small stores.
-        let outcome = isa.parse(mnemonic, span.start, cursor, self);
-        let Ok(parsed) = &outcome else { return outcome.map(drop) };
-        cursor.expect_end()?;
+        let parsed = &isa.parse(mnemonic, span.start, cursor, self)?;
         let span = span.start..cursor.position();
         if let Some(fixup) = &parsed.fixup {
             self.await_operand(fixup);
@@ -155,6 +152,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn await_operand(&mut self, fixup: &Fixup) {
         let (position, location) = (self.position(), self.locate(fixup.span.clone()));
         let kind = FieldKind::Instruction(fixup.clone());
@@ -162,6 +160,7 @@ impl Assembler<'_> {
     }
 
     /// On GFX10.1, leaves room after a branch for the `s_nop` that one distance needs.
+    #[inline(never)]
     fn guard_branch(&mut self, parsed: &Parsed, fixup: &Fixup) {
         let is_faulty = |target: &wavesmith_target::Target| {
             target.generation() == Generation::Gfx10 && target.processor.version[1] == 1

@@ -51,6 +51,8 @@ pub struct Symbol {
     /// Whether `.set` must leave it alone.
     pub fixed: bool,
     pub weak_if_undefined: bool,
+    /// Whether a function has the same name, which a `(` after it would call.
+    pub names_function: bool,
 }
 
 /// The two labels of one number that `1b` and `1f` mean.
@@ -100,7 +102,8 @@ impl Symbols {
             Some(value) => self[id].set(Value::Constant(value)),
             None => self[id].listed = !is_temporary(name),
         }
-        self.by_name.insert(id, |id| self.symbols[id.index()].name_in(&self.names));
+        self[id].names_function = amdgpu::Function::named(name).is_some();
+        self.by_name.insert(name, id);
         id
     }
 
@@ -120,6 +123,7 @@ impl Symbols {
             listed: false,
             fixed: false,
             weak_if_undefined: false,
+            names_function: false,
         });
         SymbolId::at(self.symbols.len() - 1)
     }

@@ -13,6 +13,7 @@ const NO_FORM: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub struct Candidate<'a> {
     pub form: u32,
+    pub words: u32,
     pub pattern: Pattern,
     pub loose_mask: u128,
     pub is_announced: bool,
@@ -38,7 +39,7 @@ fn emit_roots(mut candidates: Vec<Candidate>, output: &mut Output) -> u32 {
     let mut roots = Vec::new();
     for bucket in distribute(&candidates, ROOT_SHIFT, 9) {
         let forms: Vec<_> = bucket.iter().map(|candidate| candidate.form).collect();
-        roots.push(*known.entry(forms).or_insert_with(|| emit_bucket(&bucket, output)));
+        roots.extend(*known.entry(forms).or_insert_with(|| emit_bucket(&bucket, output)));
     }
     output.index(&roots)
 }
@@ -67,8 +68,8 @@ fn distribute<'a>(candidates: &[Candidate<'a>], shift: u32, width: u32) -> Vec<V
     buckets
 }
 
-/// Returns a root: where the bucket's nodes are, and the width and shift of the bits that choose one.
-fn emit_bucket(bucket: &[Candidate], output: &mut Output) -> u32 {
+/// Returns a root: where the bucket's nodes are, then the mask above the rotation that give the offset of one.
+fn emit_bucket(bucket: &[Candidate], output: &mut Output) -> [u32; 2] {
     let first = bucket.first().map_or(0, |candidate| candidate.pattern.value);
     let fixed_in_all = bucket.iter().fold((1 << ROOT_SHIFT) - 1, |bits, candidate| bits & candidate.pattern.mask);
     let telling = bucket.iter().fold(0, |bits, candidate| bits | (candidate.pattern.value ^ first)) & fixed_in_all;
@@ -78,8 +79,8 @@ fn emit_bucket(bucket: &[Candidate], output: &mut Output) -> u32 {
     let node = |candidates: Vec<Candidate>| {
         let forms: Vec<_> = candidates.iter().map(|candidate| candidate.form).collect();
         let (first, rest) = forms.split_first().unwrap_or((&NO_FORM, &[]));
-        [*first, output.list(rest)]
+        [*first, output.list(rest) << 8 | candidates.first().map_or(0, |first| first.words)]
     };
     let nodes: Vec<_> = distribute(bucket, shift, end - shift).into_iter().flat_map(node).collect();
-    output.index(&nodes) << 9 | (end - shift) << 5 | shift
+    [output.index(&nodes), ((1 << (end - shift)) - 1) << 9 | (shift.wrapping_sub(1) % 32)]
 }

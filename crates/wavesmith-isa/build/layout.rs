@@ -21,11 +21,12 @@ pub struct Layout {
     /// One for each half of a dual instruction; none where the format has a single instruction.
     pub opcodes: Vec<Field>,
     pub opcode_offset: u32,
+    pub words: u32,
     /// Whether a code in `src0` that other forms refuse announces it, as with DPP and SDWA.
     pub is_announced: bool,
     pub suffix: String,
     pub operand_count: usize,
-    /// A bit for each operand without a syntax of its own.
+    /// How many operands come before the first with a syntax of its own.
     pub ordinary_operands: u32,
     /// Whether decoding may choose it. Spellings that leave operands out are only assembled.
     pub printed: bool,
@@ -176,8 +177,8 @@ impl Draft {
         );
         let behaviour = traits.behaviour(format, self.shows_defaults, output)?;
         let item = format!(
-            "Layout {{ mask: {mask:#x}, loose_mask: {loose_mask:#x}, modifier_mask: {:#x}, \
-             defaults: {:#x}, keys: {}, framing: {framing}, operands: {}, modifiers: {}, \
+            "Layout {{ mask: Quad::new({mask:#x}), loose_mask: Quad::new({loose_mask:#x}), modifier_mask: Quad::new({:#x}), \
+             defaults: Quad::new({:#x}), keys: {}, framing: {framing}, operands: {}, modifiers: {}, \
              partner: {}, behaviour: {} }}",
             self.modifier_defaults.mask,
             template ^ pattern.value,
@@ -192,11 +193,12 @@ impl Draft {
             pattern,
             loose_mask,
             opcodes,
+            words: format.words,
             is_announced: format.is_announced && !operands.is_empty(),
             opcode_offset: traits.last("opcode").map_or(Ok(0), number)?,
             suffix: suffix.to_owned(),
             operand_count: operands.len(),
-            ordinary_operands: self.operands.iter().rfold(0, |bits, slot| bits << 1 | u32::from(!slot.has_own_syntax)),
+            ordinary_operands: self.operands.iter().take_while(|slot| !slot.has_own_syntax).count() as u32,
             printed: traits.is_printed(),
         })
     }
@@ -215,8 +217,8 @@ pub fn framing(
     literal_words: u32,
     takes_literal: bool,
 ) -> String {
-    let mut codes: Vec<_> = codes.map(|(position, width)| format!("Bits({position}, {width})")).collect();
-    codes.resize(3, "Bits::NONE".to_owned());
+    let mut codes: Vec<_> = codes.map(|(position, width)| format!("CodeField::new({position}, {width})")).collect();
+    codes.resize(3, "CodeField::new(0, 0)".to_owned());
     let codes = codes.join(", ");
     format!(
         "Framing {{ words: {words}, codes: [{codes}], literal_words: {literal_words}, takes_literal: {takes_literal} }}"

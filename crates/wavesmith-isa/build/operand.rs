@@ -179,7 +179,6 @@ impl<'a> Operands<'a> {
                     flags,
                     used: 0,
                     view: self.view,
-                    is_plainly_separated: matches!(separator, "Space" | "Comma"),
                 };
                 builder.build(self.class(class)?, &ValueType::parse(value_type, self.view)?)?
             }
@@ -211,7 +210,6 @@ struct CodedSlot<'a> {
     flags: Vec<&'a str>,
     used: u128,
     view: View<'a>,
-    is_plainly_separated: bool,
 }
 
 impl CodedSlot<'_> {
@@ -310,7 +308,7 @@ impl CodedSlot<'_> {
     fn flagged_parts(&mut self, value_type: &ValueType, field: &Field) -> Result<String, Fault> {
         let mut parts = String::new();
         let mut grows_by = Vec::new();
-        let mut decorations = 0u64;
+        let mut decorations = 0u128;
         for flag in self.flags.clone() {
             match flag {
                 "neg" | "abs" | "sext" => {
@@ -334,10 +332,8 @@ impl CodedSlot<'_> {
                 _ => return Err(format!("there is no operand flag `{flag}`")),
             }
         }
+        let decorations = grows_by.iter().fold(decorations, |bits, bit| bits | 1 << bit);
         parts += &format!(", decorations: {decorations:#x}");
-        if grows_by.is_empty() && value_type.size == "Fixed" && value_type.registers <= 4 && self.is_plainly_separated {
-            parts += &format!(", column: {}", value_type.registers.saturating_sub(1));
-        }
         grows_by.resize(2, ZERO_BIT);
         Ok(format!("{parts}, grows_by: [Bit({}), Bit({})]", grows_by[0], grows_by[1]))
     }

@@ -179,6 +179,7 @@ impl<'a> Builder<'a> {
         if layout.printed {
             self.candidates.push(Candidate {
                 form,
+                words: layout.words,
                 pattern,
                 loose_mask: layout.loose_mask,
                 is_announced: layout.is_announced,
@@ -193,7 +194,7 @@ impl<'a> Builder<'a> {
             let Some(Spelling { forms, layouts }) = self.by_name.get(*name) else { return 0 };
             let fewest = layouts.iter().min().map_or(0, |&(count, ..)| count as u32);
             let (_, fullest, ordinary) = layouts.iter().copied().max().unwrap_or_default();
-            self.output.list(&[&[fullest << 16 | fewest, ordinary], &forms[..]].concat())
+            self.output.list(&[&[fullest << 16 | ordinary << 8 | fewest], &forms[..]].concat())
         };
         let lists: Vec<_> = mnemonics.iter().map(list).collect();
         let formats: BTreeMap<_, _> = self.layouts.formats.iter().collect();
@@ -222,7 +223,8 @@ fn emit_outlines(mut formats: Vec<&Format>, long_literals: bool, output: &mut Ou
         let (mask, value) = (format.fixed.mask, format.fixed.value);
         let opcode = format.opcode().source().unwrap_or_default();
         let name = output.name(&format.name);
-        format!("Outline {{ name: {name}, mask: {mask:#x}, value: {value:#x}, opcode: {opcode}, framing: {framing} }}")
+        let bits = format!("mask: Quad::new({mask:#x}), value: Quad::new({value:#x})");
+        format!("Outline {{ name: {name}, {bits}, opcode: {opcode}, framing: {framing} }}")
     };
     let items: Vec<_> = formats.iter().map(outline).collect();
     output.run("OUTLINES: [Outline", &items)

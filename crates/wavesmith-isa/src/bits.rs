@@ -1,5 +1,9 @@
 //! An instruction's words, and the bit fields in them.
 
+use std::ops::{BitAnd, BitXor};
+
+use wide::u32x4;
+
 /// The longest instruction has this many words.
 pub const MAX_WORDS: usize = 5;
 
@@ -7,6 +11,44 @@ pub const MAX_WORDS: usize = 5;
 /// With eight in all, no position is out of bounds.
 #[derive(Clone, Copy, Debug)]
 pub struct Words(pub [u32; 8]);
+
+/// The first four words of an instruction, or a mask over them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quad(u32x4);
+
+impl Quad {
+    pub const fn new(bits: u128) -> Quad {
+        Quad(u32x4::from_array([bits as u32, (bits >> 32) as u32, (bits >> 64) as u32, (bits >> 96) as u32]))
+    }
+
+    #[inline(always)]
+    pub fn from_bytes(bytes: &[u8; 16]) -> Quad {
+        Quad(u32x4::from_array(std::array::from_fn(|word| u32::from_le_bytes(bytes.as_chunks().0[word]))))
+    }
+
+    #[inline(always)]
+    pub fn is_zero(self) -> bool {
+        self == Quad::new(0)
+    }
+}
+
+impl BitAnd for Quad {
+    type Output = Quad;
+
+    #[inline(always)]
+    fn bitand(self, other: Quad) -> Quad {
+        Quad(self.0 & other.0)
+    }
+}
+
+impl BitXor for Quad {
+    type Output = Quad;
+
+    #[inline(always)]
+    fn bitxor(self, other: Quad) -> Quad {
+        Quad(self.0 ^ other.0)
+    }
+}
 
 /// One bit, by its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,14 +103,16 @@ impl Field {
 
 impl Words {
     #[inline]
-    pub fn new(low: u128, fifth: u32) -> Words {
-        Words([low as u32, (low >> 32) as u32, (low >> 64) as u32, (low >> 96) as u32, fifth, 0b10, 0, 0])
+    pub fn new(low: Quad, fifth: u32) -> Words {
+        let mut words = [0, 0, 0, 0, fifth, 0b10, 0, 0];
+        words[..4].copy_from_slice(&low.0.to_array());
+        Words(words)
     }
 
     /// The first four words.
-    #[inline]
-    pub fn low(&self) -> u128 {
-        self.0[..4].iter().rev().fold(0, |low, &word| low << 32 | u128::from(word))
+    #[inline(always)]
+    pub fn low(&self) -> Quad {
+        Quad(u32x4::from_array(std::array::from_fn(|word| self.0[word])))
     }
 
     /// The first two words.
@@ -109,7 +153,7 @@ pub struct Draft {
 
 impl Draft {
     #[inline]
-    pub fn new(template: u128) -> Draft {
+    pub fn new(template: Quad) -> Draft {
         Draft { words: Words::new(template, 0), written: [0, 0, 0, 0, 0, u32::MAX, 0, 0] }
     }
 

@@ -43,7 +43,7 @@ impl Builder {
     /// Adds an image's address as a list of registers.
     pub fn address(self, registers: &[Register]) -> Builder {
         registers.iter().fold(self, |builder, &register| builder.operand(register)).then(|_, statement| {
-            statement.listed = registers.len();
+            statement.listed = registers.len() as u8;
             Ok(())
         })
     }

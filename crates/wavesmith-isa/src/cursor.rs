@@ -74,10 +74,10 @@ fn between(block: u8x16, first: u8, last: u8) -> u8x16 {
 #[inline(always)]
 pub(crate) fn short_decimal(window: u64) -> (u16, usize) {
     let digits = u64::from(window as u32 ^ 0x3030_3030);
-    let others = (digits + 0x7676_7676 | digits) & 0x8080_8080 | 0x80 << 32;
-    let count = others.trailing_zeros() / 8;
-    let pairs = ((digits << (32 - 8 * count)) as u32).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff;
-    ((pairs.wrapping_mul(100 << 16 | 1) >> 16) as u16, count as usize)
+    let others = (digits + 0x7676_7676 | digits) >> 7 & 0x0101_0101 | 1 << 32;
+    let bits = others.trailing_zeros();
+    let pairs = ((digits << 32 >> bits) as u32).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff;
+    ((pairs.wrapping_mul(100 << 16 | 1) >> 16) as u16, bits as usize / 8)
 }
 
 impl<'a> Cursor<'a> {
@@ -95,7 +95,7 @@ impl<'a> Cursor<'a> {
     /// The text from the cursor on.
     #[inline]
     pub fn rest(&self) -> &'a [u8] {
-        self.text.get(self.position..).unwrap_or_default()
+        &self.text[self.position.min(self.text.len())..]
     }
 
     #[inline]
@@ -173,12 +173,12 @@ impl<'a> Cursor<'a> {
     /// Like [`Cursor::name`], but it may start with a digit, as `2D_ARRAY` does.
     #[inline(always)]
     pub fn word(&mut self) -> &'a [u8] {
-        let start = self.position;
+        let (start, rest) = (self.position, self.rest());
         self.skip_blocks(|block| {
             let letters = between(block | u8x16::splat(0x20), b'a', b'z');
             !(letters | between(block, b'0', b'9') | among(block, *b"_.$?")).to_bitmask()
         });
-        self.text.get(start..self.position).unwrap_or_default()
+        &rest[..rest.len().min(self.position - start)]
     }
 
     /// Moves to the next line break, or to one of these bytes if that comes first, and returns it.
@@ -208,7 +208,7 @@ impl<'a> Cursor<'a> {
 
     /// The next bytes, up to a block of them.
     #[inline(always)]
-    fn ahead<const N: usize>(&self) -> [u8; N] {
+    pub(crate) fn ahead<const N: usize>(&self) -> [u8; N] {
         match self.text.get(self.position..self.position.wrapping_add(N)).and_then(<[u8]>::first_chunk) {
             Some(&bytes) => bytes,
             None => {

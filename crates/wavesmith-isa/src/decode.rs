@@ -1,9 +1,12 @@
 //! From bytes to an instruction, which is finding its form and its length.
 
-use crate::bits::{MAX_WORDS, Words};
+use crate::bits::{MAX_WORDS, Quad, Words};
 use crate::register::RegisterFile;
-use crate::tables::{Form, Framing, OUTLINES, UNREAD_LITERALS, index, list};
+use crate::tables::{Form, Framing, OUTLINES, UNREAD_LITERALS, list, pair};
 use crate::{Instruction, Isa};
+
+/// As many bytes as the longest instruction has.
+type Block = [u8; 4 * MAX_WORDS];
 
 /// Bytes that start no instruction of the target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,67 +37,86 @@ impl Isa {
 
     #[inline(always)]
     fn find<const LOOSE: bool>(&self, bytes: &[u8]) -> Option<Instruction> {
-        let (low, fifth) = first_words(bytes);
-        let (first, words) = (low as u32, Words::new(low, fifth));
-        let root = index(self.variant.roots[usize::from(LOOSE)] + (first >> 23));
-        let (nodes, width, shift) = (root >> 9, root >> 5 & 15, root & 31);
-        let node = nodes + 2 * (first >> shift & ((1 << width) - 1));
-        let mut form = Form(index(node));
+        let padding;
+        let block = match bytes.first_chunk() {
+            Some(block) => block,
+            None => {
+                padding = padded(bytes);
+                &padding
+            }
+        };
+        let words = words_of(block);
+        let first = u32::from_le_bytes(block.as_chunks().0[0]);
+        let [nodes, window] = pair(self.variant.roots[usize::from(LOOSE)] + 2 * (first >> 23));
+        let [likeliest, rest] = pair(nodes + (first.rotate_right(window) & window >> 8));
+        // The node repeats its form's length, so that the next instruction need not wait for the layout to load.
+        let (mut form, mut length) = (Form(likeliest), rest as u8);
         let mut others = None;
         loop {
             if let Some(layout) = form.checked_layout()
-                && (low ^ form.value()) & if LOOSE { layout.loose_mask } else { layout.mask } == 0
-                && let Some(length) = self.length(&layout.framing, &words)
+                && ((words.low() ^ form.value()) & if LOOSE { layout.loose_mask } else { layout.mask }).is_zero()
+                && let Some(length) = self.length(length, &layout.framing, block)
                 && 4 * usize::from(length) <= bytes.len()
             {
                 return Some(Instruction { words, form, length });
             }
-            form = Form(u32::from_le_bytes(*others.get_or_insert_with(|| list(index(node + 1)).iter()).next()?));
+            std::hint::cold_path();
+            form = Form(u32::from_le_bytes(*others.get_or_insert_with(|| list(rest >> 8).iter()).next()?));
+            length = form.layout().framing.words;
         }
     }
 
     /// The length in words, unless an operand's code is reserved or calls for a literal that cannot follow.
     #[inline(always)]
-    fn length(&self, framing: &Framing, words: &Words) -> Option<u8> {
-        let demands = framing.codes.iter().map(|&bits| self.variant.registers.demands[words.bits(bits) as usize % 512]);
-        let literal = demands.clone().fold(framing.literal_words, |all, demand| all | demand);
-        let longest = if framing.takes_literal { 2 } else { 0 };
-        if literal <= longest {
-            Some(framing.words + literal)
-        } else if literal == 3 && framing.takes_literal {
-            // Where sources ask for both widths, LLVM takes the first.
-            demands.clone().find(|&demand| demand != 0).map(|first| framing.words + first)
-        } else {
-            (literal == 1 && self.has(UNREAD_LITERALS)).then_some(framing.words)
+    fn length(&self, words: u8, framing: &Framing, block: &Block) -> Option<u8> {
+        match self.demands(framing, block).fold(framing.literal_words, |all, demand| all | demand) {
+            0 => Some(words),
+            literal => self.length_with(literal, framing, block),
         }
+    }
+
+    #[inline(never)]
+    fn length_with(&self, literal: u8, framing: &Framing, block: &Block) -> Option<u8> {
+        match (literal, framing.takes_literal) {
+            (1 | 2, true) => Some(framing.words + literal),
+            // Where sources ask for both widths, LLVM takes the first.
+            (3, true) => self.demands(framing, block).find(|&demand| demand != 0).map(|first| framing.words + first),
+            (1, false) => self.has(UNREAD_LITERALS).then_some(framing.words),
+            _ => None,
+        }
+    }
+
+    /// What each source's code calls for.
+    #[inline(always)]
+    fn demands(&self, framing: &Framing, block: &Block) -> impl Iterator<Item = u8> {
+        framing.codes.iter().map(|code| {
+            let start = usize::from(code.byte % 16);
+            let bits = u32::from(u16::from_le_bytes([block[start], block[start + 1]])) >> (code.shift % 32);
+            self.variant.registers.demands[(bits & u32::from(code.mask)) as usize % 512]
+        })
     }
 
     #[cold]
     fn undecodable(&self, bytes: &[u8]) -> Undecodable {
-        let (low, fifth) = first_words(bytes);
-        let words = Words::new(low, fifth);
+        let block = padded(bytes);
+        let words = words_of(&block);
         let mut outlines = self.variant.outlines.of(&OUTLINES).iter();
         let Some(outline) = outlines.find(|outline| words.low() & outline.mask == outline.value) else {
             return Undecodable { size: 4, opcode: None };
         };
-        let demands =
-            outline.framing.codes.iter().map(|&bits| self.variant.registers.demands[words.bits(bits) as usize % 512]);
+        let demands = self.demands(&outline.framing, &block);
         let literal = demands.filter(|&demand| demand != RegisterFile::INVALID && outline.framing.takes_literal).max();
         let size = 4 * usize::from(outline.framing.words + literal.unwrap_or(0));
         Undecodable { size, opcode: Some((outline.name.text(), words.field(outline.opcode))) }
     }
 }
 
-#[inline]
-fn first_words(bytes: &[u8]) -> (u128, u32) {
-    let split = |block: &[u8; 4 * MAX_WORDS]| {
-        let fifth = u32::from_le_bytes(std::array::from_fn(|byte| block[16 + byte]));
-        (u128::from_le_bytes(std::array::from_fn(|byte| block[byte])), fifth)
-    };
-    bytes.first_chunk().map_or_else(|| split(&padded(bytes)), split)
+#[inline(always)]
+fn words_of(block: &Block) -> Words {
+    Words::new(Quad::from_bytes(&block.as_chunks().0[0]), u32::from_le_bytes(block.as_chunks().0[4]))
 }
 
 #[cold]
-fn padded(bytes: &[u8]) -> [u8; 4 * MAX_WORDS] {
+fn padded(bytes: &[u8]) -> Block {
     std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
 }

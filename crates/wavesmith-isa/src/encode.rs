@@ -10,7 +10,7 @@ use crate::size::{ALWAYS_POSSIBLE, Size, Sizes};
 use crate::slot::{Accepts, Halves, OperandSlot};
 use crate::statement::{Argument, Fault, Mismatch, Statement, Wrapper};
 use crate::tables::{
-    FULL_WIDTH_LITERALS, Form, INLINE_INVERSE_TWO_PI, LAYOUTS, Layout, Name, NotationId, PARTIAL_ADDRESS_LISTS,
+    FULL_WIDTH_LITERALS, Form, INLINE_INVERSE_TWO_PI, Layout, NotationId, PARTIAL_ADDRESS_LISTS,
 };
 use crate::{Error, Instruction, Isa, Number, explain, rules};
 
@@ -30,7 +30,7 @@ pub struct Parsed {
     pub usage: RegisterUsage,
 }
 
-/// Fits a statement to one form after another.
+/// One attempt to fit a statement to a form.
 pub struct Encoder<'a> {
     pub isa: &'a Isa,
     pub statement: &'a Statement,
@@ -47,64 +47,67 @@ pub struct Encoder<'a> {
 impl Isa {
     #[inline(always)]
     pub(crate) fn encode(&self, statement: &Statement) -> Result<Parsed, Error> {
-        let (mut encoder, mut whole) = (Encoder::new(self, statement), Form(0));
+        let mut whole = Form(0);
         for form in statement.mnemonic.all_forms() {
-            let behaviour = &form.layout().behaviour;
+            let layout = form.layout();
             // A shorthand is encoded as the form before it, which is the one that decoding gives.
-            whole = if behaviour.shorthand { whole } else { form };
-            if statement.mnemonic.allows(behaviour.spelling) && encoder.fit(form).is_ok() {
-                rules::check(&mut encoder, whole)?;
-                return Ok(encoder.finish(whole));
+            whole = if layout.behaviour.shorthand { whole } else { form };
+            if statement.mnemonic.allows(layout.behaviour.spelling) && has_shape(layout, statement).is_ok() {
+                let mut encoder = Encoder::new(self, statement, form);
+                if encoder.fit(form).is_ok() {
+                    rules::check(&mut encoder, whole)?;
+                    return Ok(encoder.finish(whole));
+                }
             }
         }
         Err(explain::mismatch(self, statement))
     }
+
+    /// Whether a statement fits one form, the rules aside.
+    pub(crate) fn attempt(&self, statement: &Statement, form: Form) -> Result<(), Mismatch> {
+        has_shape(form.layout(), statement)?;
+        Encoder::new(self, statement, form).fit(form)
+    }
+
+    /// Whether its operands would, if it had no modifiers.
+    pub(crate) fn fits_operands(&self, statement: &Statement, form: Form) -> bool {
+        Encoder::new(self, statement, form).fit_operands().is_ok()
+    }
+}
+
+/// Whether the layout has the statement's modifiers and count of operands.
+#[inline(always)]
+fn has_shape(layout: &Layout, statement: &Statement) -> Result<(), Mismatch> {
+    let has_keys = || match statement.modifiers.is_empty() {
+        true => layout.keys.required == 0,
+        false => statement.keys & !layout.keys.accepted | layout.keys.required & !statement.keys == 0,
+    };
+    if layout.partner != statement.partner {
+        Err(Mismatch::Partner)
+    } else if layout.operands.1 + statement.listed.saturating_sub(1) != statement.arguments.len() as u8 {
+        Err(Mismatch::Count)
+    } else if has_keys() {
+        Ok(())
+    } else {
+        Err(Mismatch::Keys)
+    }
 }
 
 impl<'a> Encoder<'a> {
-    /// Whether the layout has the statement's modifiers and count of operands.
     #[inline(always)]
-    fn has_shape(layout: &Layout, statement: &Statement) -> Result<(), Mismatch> {
-        if layout.partner != statement.partner.as_ref().map_or(Name::NONE, |partner| partner.0) {
-            Err(Mismatch::Partner)
-        } else if usize::from(layout.operands.1) + statement.listed.saturating_sub(1) != statement.arguments.len() {
-            Err(Mismatch::Count)
-        } else if statement.keys & !layout.keys.accepted != 0 || layout.keys.required & !statement.keys != 0 {
-            Err(Mismatch::Keys)
-        } else {
-            Ok(())
-        }
-    }
-
-    #[inline(always)]
-    pub fn new(isa: &'a Isa, statement: &'a Statement) -> Self {
-        let (layout, draft) = (&LAYOUTS[0], Draft::new(0));
-        Encoder { isa, statement, layout, draft, literal: None, length: 0, scalar_reads: 0, fixup: None }
-    }
-
-    /// Forgets the last attempt.
-    #[inline(always)]
-    fn start(&mut self, form: Form) {
+    fn new(isa: &'a Isa, statement: &'a Statement, form: Form) -> Self {
         let layout = form.layout();
-        (self.layout, self.draft) = (layout, Draft::new(form.value() ^ layout.defaults));
-        (self.length, self.scalar_reads) = (layout.framing.words, layout.behaviour.implied_reads);
-        (self.literal, self.fixup) = (None, None);
+        let (length, scalar_reads) = (layout.framing.words, layout.behaviour.implied_reads);
+        let draft = Draft::new(form.value() ^ layout.defaults);
+        Encoder { isa, statement, layout, draft, literal: None, length, scalar_reads, fixup: None }
     }
 
     /// Modifiers go first, as the sizes of some operands depend on them.
-    #[inline(never)]
-    pub fn fit(&mut self, form: Form) -> Result<(), Mismatch> {
-        Encoder::has_shape(form.layout(), self.statement)?;
-        self.start(form);
+    #[inline(always)]
+    fn fit(&mut self, form: Form) -> Result<(), Mismatch> {
         let keeps_form = self.statement.modifiers.is_empty() || self.fit_modifiers(form)?;
         self.fit_operands()?;
         if keeps_form { Ok(()) } else { Err(Mismatch::FixedBits) }
-    }
-
-    /// Whether the operands would fit the form, if there were no modifiers.
-    pub fn fits_operands(&mut self, form: Form) -> bool {
-        self.start(form);
-        self.fit_operands().is_ok()
     }
 
     /// Tells whether the modifiers leave alone the bits that the form fixes.
@@ -126,7 +129,7 @@ impl<'a> Encoder<'a> {
             let placed = if argument.traits.are_within(slot.expects) {
                 self.put_code(slot, argument.code)
             } else if slot.has_own_syntax && slot.is_address() {
-                let (first, count) = (self.index_of(argument), self.statement.listed.max(1));
+                let (first, count) = (self.index_of(argument), usize::from(self.statement.listed.max(1)));
                 let entries = self.statement.arguments.get(first..first + count).ok_or(Mismatch::Count)?;
                 self.put_address(slot, entries).map_err(|(entry, fault)| self.mismatch(entry, slot, fault))?;
                 arguments = self.statement.arguments[first + count..].iter();
@@ -139,12 +142,12 @@ impl<'a> Encoder<'a> {
         if arguments.len() == 0 { Ok(()) } else { Err(Mismatch::Count) }
     }
 
-    #[inline(never)]
+    #[inline]
     fn index_of(&self, argument: &Argument) -> usize {
         self.statement.arguments.element_offset(argument).unwrap_or(0)
     }
 
-    #[inline(never)]
+    #[inline]
     fn mismatch(&self, argument: &Argument, slot: &OperandSlot, fault: Fault) -> Mismatch {
         let slot = self.layout.operands().element_offset(slot).unwrap_or(0);
         Mismatch::Operand(self.index_of(argument) as u8, slot as u8, fault)
@@ -244,9 +247,9 @@ impl<'a> Encoder<'a> {
     /// LLVM folds `neg` into a dual instruction's constant only after a move, or where VOPD3 does not fit.
     fn prefers_sign_bit(&self) -> bool {
         let fits = |form: Form| {
-            form.layout().framing.words == 3 && Encoder::new(self.isa, self.statement).fit(form).is_ok()
+            form.layout().framing.words == 3 && self.isa.attempt(self.statement, form).is_ok()
         };
-        self.statement.partner.as_ref().is_some_and(|partner| partner.2 > 2)
+        self.statement.partner_place.as_ref().is_some_and(|place| place.1 > 2)
             && self.statement.mnemonic.forms().any(fits)
     }
 

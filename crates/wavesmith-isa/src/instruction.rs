@@ -100,6 +100,13 @@ impl Instruction {
         &self.words.0[..self.length.into()]
     }
 
+    /// The words, then others that mean nothing, up to the most that an instruction has.
+    #[doc(hidden)]
+    #[inline]
+    pub fn padded_words(&self) -> &[u32; MAX_WORDS] {
+        &self.words.0.as_chunks().0[0]
+    }
+
     /// The size in bytes.
     #[inline]
     pub fn size(&self) -> usize {

@@ -1,8 +1,8 @@
 //! A target's instruction set, and finding its instructions by name.
 
 use std::fmt;
-use std::num::NonZeroU32;
 
+use arrayvec::ArrayVec;
 use wavesmith_target::Target;
 
 use crate::hash::{key_of, slot_of};
@@ -35,8 +35,8 @@ pub struct Mnemonic {
     /// The index of the layout with the most operands.
     guide: u16,
     fewest_operands: u8,
-    /// A bit for each operand that the parser can read without knowing its slot. A modifier clears them all.
-    pub(crate) ordinary_operands: u32,
+    /// How many operands come before the first with a syntax of its own.
+    pub(crate) ordinary_operands: u8,
     forms: &'static [[u8; 4]],
     pub(crate) suffix: Option<Spelling>,
 }
@@ -97,26 +97,15 @@ impl Isa {
     /// Looks up a name in either case, with or without a suffix such as `_e64`.
     #[inline(always)]
     pub fn mnemonic(&self, name: &[u8]) -> Option<Mnemonic> {
-        let (entry, suffix) = self.lower_case_mnemonic(name).or_else(|| self.mixed_case_mnemonic(name))?;
-        let ([summary, ordinary], forms) = list(entry.get()).split_first_chunk()?;
-        let (summary, ordinary_operands) = (u32::from_le_bytes(*summary), u32::from_le_bytes(*ordinary));
-        Some(Mnemonic { guide: (summary >> 16) as u16, fewest_operands: summary as u8, ordinary_operands, forms, suffix })
-    }
-
-    /// Where the index lists a summary of the name's forms and then the forms, and the name's suffix.
-    #[inline(always)]
-    fn lower_case_mnemonic(&self, name: &[u8]) -> Option<(NonZeroU32, Option<Spelling>)> {
-        let (name, suffix) = split_suffix(name);
-        Some((NonZeroU32::new(index(self.variant.mnemonics + number_of(name)?))?, suffix))
-    }
-
-    #[inline(never)]
-    fn mixed_case_mnemonic(&self, name: &[u8]) -> Option<(NonZeroU32, Option<Spelling>)> {
-        let mut buffer = [0; LONGEST_MNEMONIC];
-        let lower = buffer.get_mut(..name.len()).filter(|_| name.iter().any(u8::is_ascii_uppercase))?;
-        lower.copy_from_slice(name);
-        lower.make_ascii_lowercase();
-        self.lower_case_mnemonic(lower)
+        let (stem, suffix) = split_suffix(name);
+        let (number, suffix) = match number_of(stem) {
+            Some(number) => (number, suffix),
+            None => respelt(name)?,
+        };
+        // A summary comes before the forms, and a name that the target lacks has an empty list.
+        let (&[fewest_operands, ordinary_operands, low, high], forms) =
+            list(index(self.variant.mnemonics + number)).split_first()?;
+        Some(Mnemonic { guide: u16::from_le_bytes([low, high]), fewest_operands, ordinary_operands, forms, suffix })
     }
 
     /// Every name that the target has, older spellings too, without suffixes and in alphabetical order.
@@ -143,12 +132,24 @@ impl fmt::Debug for Isa {
 
 #[inline(always)]
 pub fn split_suffix(name: &[u8]) -> (&[u8], Option<Spelling>) {
+    let ending = |name: &[u8]| name.last_chunk().copied().map(u32::from_le_bytes);
     for (suffix, spelling) in SUFFIXES {
-        if let Some(stem) = name.strip_suffix(suffix.as_bytes()) {
+        if ending(name) == ending(suffix.as_bytes())
+            && let Some(stem) = name.strip_suffix(suffix.as_bytes())
+        {
             return (stem, Some(spelling));
         }
     }
     (name, None)
+}
+
+/// The number and the suffix of a name with capitals.
+#[cold]
+fn respelt(name: &[u8]) -> Option<(u32, Option<Spelling>)> {
+    let mut lower = ArrayVec::<u8, LONGEST_MNEMONIC>::try_from(name).ok()?;
+    lower.make_ascii_lowercase();
+    let (name, suffix) = split_suffix(&lower);
+    Some((number_of(name)?, suffix))
 }
 
 /// A name's place among the mnemonics of all targets.

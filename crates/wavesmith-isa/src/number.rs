@@ -50,8 +50,8 @@ impl Cursor<'_> {
     pub fn short_integer(&self) -> Option<(i64, usize, u8)> {
         let window = self.window();
         let (value, digits) = short_decimal(window);
-        // One digit may be a zero, which would otherwise start an octal number.
-        let is_decimal = if window as u8 == b'0' { digits == 1 } else { digits > 0 };
+        // A zero before other digits starts an octal number.
+        let is_decimal = digits == 1 || (digits > 1 && window as u8 != b'0');
         is_decimal.then(|| (value.into(), digits, (window >> (8 * digits)) as u8))
     }
 

@@ -13,7 +13,7 @@ use crate::print::Plain;
 use crate::statement::{Spelt, Statement};
 use crate::tables::{Layout, Name, SCC_POLICY};
 use crate::{
-    Bank, Cursor, Error, Family, Flow, Isa, Mnemonic, Number, OperandValue, Parsed, Register, Span,
+    Cursor, Error, Family, Flow, Isa, Mnemonic, Number, OperandValue, Parsed, Register, Span,
     explain,
 };
 
@@ -47,6 +47,7 @@ pub struct Parser<'p, 'a> {
 
 impl Isa {
     /// Parses the operands after a mnemonic that started at `start`, up to the end of the statement.
+    #[inline(always)]
     pub fn parse(
         &self,
         mnemonic: Mnemonic,
@@ -56,7 +57,6 @@ impl Isa {
     ) -> Result<Parsed, Error> {
         let mut statement = Statement::new(mnemonic, start..cursor.position());
         let mut parser = Parser { isa: self, cursor: *cursor, expressions };
-        parser.cursor.skip_space();
         let parsed = parser.statement(&mut statement);
         cursor.seek(parser.cursor.position());
         parsed?;
@@ -85,12 +85,6 @@ impl Isa {
 impl Taker for Statement {
     #[inline(always)]
     fn take(&mut self, parser: &mut Parser<'_, '_>, register: &Register, start: usize) -> Result<(), Error> {
-        let may_be_modifier = register.bank == Bank::Scc || (register.first == 16 && register.bank == Bank::Accumulator);
-        if may_be_modifier && parser.is_modifier_too(self, start) {
-            let word = &parser.cursor.text()[parser.span_from(start)];
-            parser.cursor.seek(start);
-            return parser.modifier(word, self, true).map(drop);
-        }
         parser.isa.check_register(register, || parser.span_from(start))?;
         self.add_register(parser.isa.variant.registers, register, parser.span_from(start))
     }
@@ -110,10 +104,10 @@ impl<'a> Parser<'_, 'a> {
                 self.other_item(statement)?;
             }
             // Commas are optional, and nearly always come with one space.
-            let next = self.cursor.window() as u16;
-            if next == u16::from_le_bytes(*b", ") {
+            let next = self.cursor.ahead();
+            if u16::from_le_bytes(next) == u16::from_le_bytes(*b", ") {
                 self.cursor.advance(2);
-            } else if next as u8 == b'\n' {
+            } else if next[0] == b'\n' {
                 return Ok(());
             } else {
                 self.cursor.eat(b',');
@@ -152,11 +146,10 @@ impl<'a> Parser<'_, 'a> {
         }
         let word = { self.cursor }.name();
         if !word.is_empty() {
-            if is_ordinary && let Some(register) = Register::named(word) {
+            if is_ordinary && let Some(register) = Register::named(word).filter(|_| !self.is_modifier(word, statement)) {
                 self.cursor.advance(word.len());
                 return statement.take(self, &register, start);
             }
-            // Past the last operand, `scc` and `a16` can only be modifiers; before it, `take` decides.
             let after_operands = statement.arguments.len() >= statement.mnemonic.fewest_operands();
             if word == b"off" && takes_off(statement.mnemonic.guide()) {
                 self.cursor.advance(word.len());
@@ -177,19 +170,15 @@ impl<'a> Parser<'_, 'a> {
         Ok(())
     }
 
-    /// `scc` and `a16` are registers, and after the operands of some instructions modifiers.
-    #[inline(never)]
-    fn is_modifier_too(&self, statement: &Statement, start: usize) -> bool {
-        let guide = || statement.mnemonic.guide();
-        match &self.cursor.text()[self.span_from(start)] {
-            _ if statement.arguments.len() < statement.mnemonic.fewest_operands() => false,
-            b"scc" if guide().behaviour.family == Family::ScalarMemory => {
-                self.isa.target().generation() < Generation::Gfx8
+    /// `scc` is a register, and after the operands of some instructions a modifier.
+    #[inline(always)]
+    fn is_modifier(&self, word: &[u8], statement: &Statement) -> bool {
+        word == b"scc"
+            && statement.arguments.len() >= statement.mnemonic.fewest_operands()
+            && match statement.mnemonic.guide() {
+                guide if guide.behaviour.family == Family::ScalarMemory => self.isa.target().generation() < Generation::Gfx8,
+                guide => takes_off(guide) && self.isa.has(SCC_POLICY),
             }
-            b"scc" => takes_off(guide()) && self.isa.has(SCC_POLICY),
-            b"a16" => guide().behaviour.family == Family::Image,
-            _ => false,
-        }
     }
 
     /// A relocation cannot express a branch to anything but a symbol.
@@ -221,7 +210,7 @@ impl<'a> Parser<'_, 'a> {
 
     fn partner(&mut self, statement: &mut Statement) -> Result<(), Error> {
         let separator = self.cursor.position()..self.cursor.position() + 2;
-        if statement.partner.is_some() || statement.mnemonic.guide().partner == Name::NONE {
+        if statement.partner != Name::NONE || statement.mnemonic.guide().partner == Name::NONE {
             return Err(Error::new(separator, "`::` goes only between the two `v_dual_` halves of an instruction"));
         }
         self.cursor.advance(2);

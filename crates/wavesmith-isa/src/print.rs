@@ -1,8 +1,9 @@
 //! From an instruction to text.
 
-mod prepared;
+mod memo;
 
-use prepared::{HALF_COLUMN, OperandTexts};
+pub use memo::Column;
+use memo::Memo;
 use wavesmith_target::Generation;
 
 use crate::bits::Words;
@@ -10,7 +11,7 @@ use crate::constant::Spelling;
 use crate::isa::SUFFIXES;
 use crate::notation::{self, Syntax};
 use crate::operand::{Half, Register};
-use crate::register::{LITERAL_CODE, Meaning, OFF_CODE, VECTOR_CODES};
+use crate::register::{LITERAL_CODE, LITERAL64_CODE, Meaning, OFF_CODE, VECTOR_CODES};
 use crate::slot::{Accepts, Halves, OperandSlot, Separator};
 use crate::tables::{ModifierSlot, OP_SEL};
 use crate::{Cursor, Error, Expressions, Extent, FixupKind, Instruction, Isa, Number, Piece, Text, Value};
@@ -19,7 +20,7 @@ use crate::{Cursor, Error, Expressions, Extent, FixupKind, Instruction, Isa, Num
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Printer {
     isa: Isa,
-    texts: &'static OperandTexts,
+    memo: &'static Memo,
     vgpr_msb: u8,
     /// LLVM cannot disassemble GFX6 and GFX7, so there is no text of its to follow.
     has_no_reference: bool,
@@ -38,7 +39,7 @@ impl Printer {
     pub fn new(isa: Isa) -> Printer {
         Printer {
             isa,
-            texts: OperandTexts::of(&isa),
+            memo: Memo::of(&isa),
             vgpr_msb: 0,
             has_no_reference: isa.target().generation() < Generation::Gfx8,
         }
@@ -100,24 +101,38 @@ impl Printer {
             let suffix = SUFFIXES.iter().find(|(_, spelling)| *spelling == layout.behaviour.spelling);
             text.push_str(suffix.map_or("", |suffix| suffix.0));
         }
-        // No code is in a column beyond the last, so this turns the prepared texts off.
-        let columns = if self.vgpr_msb != 0 || self.has_no_reference { u8::MAX } else { 0 };
-        let shows_halves = style.exact || self.isa.target().true16;
+        let view = self.view(style);
         for slot in layout.operands() {
-            let column =
-                if shows_halves & (slot.halves != Halves::None) { slot.column | HALF_COLUMN } else { slot.column };
-            match self.texts.get(column | columns, slot.whole_code(words)) {
-                Some(operand) if words.first_two() & slot.decorations == 0 => {
-                    operand.push_to(text, slot.separator == Separator::Comma)
-                }
-                _ => self.print_operand(instruction, slot, style, text),
+            let entry = self.memo.get(slot.columns[view], slot.whole_code(words));
+            if !entry.is_some_and(|entry| words.first_two() & slot.decorations == 0 && entry.push_to(text)) {
+                self.print_and_keep(instruction, slot, style, text);
             }
         }
         let changed = (words.low() ^ instruction.form.value() ^ layout.defaults) & layout.modifier_mask;
-        if changed != 0 || layout.behaviour.shows_defaults {
+        if !changed.is_zero() || layout.behaviour.shows_defaults {
             self.print_modifiers(instruction, style, text);
         }
         self.vgpr_msb = self.isa.vgpr_msb_after(instruction, self.vgpr_msb);
+    }
+
+    /// Which of a slot's columns applies.
+    #[inline(always)]
+    fn view(&self, style: Style) -> usize {
+        let shows_halves = style.exact || self.isa.target().true16;
+        if self.vgpr_msb != 0 || self.has_no_reference { 2 } else { shows_halves.into() }
+    }
+
+    #[inline(never)]
+    fn print_and_keep(&self, instruction: &Instruction, slot: &OperandSlot, style: Style, text: &mut Text) {
+        let (start, code) = (text.len(), slot.whole_code(&instruction.words));
+        self.print_operand(instruction, slot, style, text);
+        // The text of a float or a literal takes more than its code.
+        if !matches!(code, 240..=248 | LITERAL64_CODE | LITERAL_CODE)
+            && instruction.words.first_two() & slot.decorations == 0
+            && let Some(entry) = self.memo.get(slot.columns[self.view(style)], code)
+        {
+            entry.keep(&text.as_bytes()[start..]);
+        }
     }
 
     #[inline(never)]
@@ -144,7 +159,7 @@ impl Printer {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn print_operand(&self, instruction: &Instruction, slot: &OperandSlot, style: Style, text: &mut Text) {
         let (words, partner) = (&instruction.words, instruction.layout().partner);
         match slot.separator {
@@ -166,10 +181,10 @@ impl Printer {
         if slot.is_address() {
             return self.print_address(instruction, slot, text);
         }
-        let (opening, closing) = brackets(words, slot, style);
-        text.push_piece(opening);
+        let brackets = (words.first_two() & slot.decorations != 0).then(|| brackets(words, slot, style));
+        brackets.inspect(|(opening, _)| text.push_piece(opening));
         self.print_code(instruction, slot, style, text);
-        text.push_piece(closing);
+        brackets.inspect(|(_, closing)| text.push_piece(closing));
     }
 
     #[inline]

@@ -30,8 +30,8 @@ pub enum Meaning {
 pub struct RegisterFile {
     /// Each bank's first code and size.
     banks: [(u16, u16); BANK_COUNT],
-    /// The bank whose prefix is this letter. As a constant, it would be compiled into branches that predict badly.
-    pub by_letter: [Option<Bank>; 256],
+    /// The number of the bank whose prefix is this letter. As a constant, it would be compiled into branches that predict badly.
+    by_letter: [u8; 256],
     pub meanings: [Meaning; 256],
     /// For each 9-bit code, the words of literal that it calls for, or [`RegisterFile::INVALID`].
     pub demands: [u8; 512],
@@ -41,11 +41,11 @@ impl RegisterFile {
     pub const INVALID: u8 = 4;
 
     pub const fn new(banks: &[(Bank, u16, u16)], has_inverse_two_pi: bool, has_literal64: bool) -> RegisterFile {
-        let (by_letter, meanings) = ([None; 256], [Meaning::Reserved; 256]);
+        let (by_letter, meanings) = ([u8::MAX; 256], [Meaning::Reserved; 256]);
         let mut file = RegisterFile { banks: [(0, 0); BANK_COUNT], by_letter, meanings, demands: [0; 512] };
-        file.by_letter[b'v' as usize] = Some(Bank::Vector);
-        file.by_letter[b's' as usize] = Some(Bank::Scalar);
-        file.by_letter[b'a' as usize] = Some(Bank::Accumulator);
+        file.by_letter[b'v' as usize] = Bank::Vector as u8;
+        file.by_letter[b's' as usize] = Bank::Scalar as u8;
+        file.by_letter[b'a' as usize] = Bank::Accumulator as u8;
         let mut index = 0;
         while index < banks.len() {
             let (bank, first, count) = banks[index];
@@ -71,6 +71,17 @@ impl RegisterFile {
             code += 1;
         }
         file
+    }
+
+    /// The numbered bank whose prefix is this letter.
+    #[inline(always)]
+    pub fn bank_of(&self, letter: u8) -> Option<Bank> {
+        match self.by_letter[usize::from(letter)] {
+            0 => Some(Bank::Vector),
+            1 => Some(Bank::Accumulator),
+            2 => Some(Bank::Scalar),
+            _ => None,
+        }
     }
 
     /// How many registers a bank has here.
@@ -158,8 +169,8 @@ impl Bank {
     /// The numbered bank with a prefix of several letters that starts these eight bytes, and that prefix's length.
     #[inline(always)]
     pub(crate) fn starting(window: u64) -> Option<(Bank, usize)> {
-        let starts_with = |prefix: &[u8]| window.to_le_bytes().starts_with(prefix);
-        starts_with(b"acc").then_some((Bank::Accumulator, 3)).or(starts_with(b"ttmp").then_some((Bank::Trap, 4)))
+        let starts_with = |prefix: [u8; 4], bits: u32| (window as u32 ^ u32::from_le_bytes(prefix)) << (32 - bits) == 0;
+        starts_with(*b"acc ", 24).then_some((Bank::Accumulator, 3)).or(starts_with(*b"ttmp", 32).then_some((Bank::Trap, 4)))
     }
 }
 

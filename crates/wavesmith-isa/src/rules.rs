@@ -40,13 +40,13 @@ pub enum Rule {
 }
 
 /// Checks a statement that fits its form. `whole` is the form with any operands that the statement leaves out.
-#[inline]
+#[inline(always)]
 pub fn check(encoder: &mut Encoder, whole: Form) -> Result<(), Error> {
     let rules = encoder.layout.behaviour.rules;
     if encoder.scalar_reads > 1 {
         constant_bus(encoder, whole.layout())?;
     }
-    if encoder.statement.keys & encoder.layout.keys.dropped != 0 {
+    if !encoder.statement.modifiers.is_empty() && encoder.statement.keys & encoder.layout.keys.dropped != 0 {
         dropped_modifiers(encoder)?;
     }
     let mut others = rules >> FIRST_CHECKED << FIRST_CHECKED;
@@ -262,7 +262,7 @@ fn accumulator_overlap(encoder: &mut Encoder) -> Result<(), Error> {
 fn register_banks(encoder: &mut Encoder) -> Result<(), Error> {
     let is_long = encoder.layout.framing.words == 3;
     let split = encoder.layout.operands().iter().position(|slot| slot.separator == Separator::Partner).unwrap_or(0);
-    if let Some((_, span, _)) = encoder.statement.partner.as_ref().filter(|partner| partner.2 != split) {
+    if let Some((span, _)) = encoder.statement.partner_place.as_ref().filter(|place| place.1 != split) {
         return Err(Error::new(span.clone(), format!("the first half takes {split} operands")));
     }
     // By the three sources, then the result; an accumulator is a third source.

@@ -3,6 +3,7 @@
 use crate::bits::{Bit, Bits, Draft, Field, Words};
 use crate::constant::Constant;
 use crate::operand::{Bank, Half, Register, Role};
+use crate::print::Column;
 use crate::register::{ACCUMULATOR_CODES, OFF_CODE, VCC_CODE, VECTOR_CODES};
 use crate::size::Size;
 use crate::statement::{Fault, Statement, Traits};
@@ -31,10 +32,10 @@ pub struct OperandSlot {
     pub notation: Option<NotationId>,
     /// Whether the parser must know the slot to read the operand.
     pub has_own_syntax: bool,
-    /// The bits of `neg`, `abs`, `sext` and `half`.
+    /// The bits of `neg`, `abs`, `sext`, `half` and `grows_by`.
     pub decorations: u64,
-    /// Where the printer finds its prepared text: one less than its count of registers, or [`u8::MAX`] for nowhere.
-    pub column: u8,
+    /// Where the printer remembers its text: without `.l`, with it, and where text depends on more than the code.
+    pub columns: [Column; 3],
     pub accepts: Accepts,
     /// Whether the code of `exec_hi` means something else here.
     pub refuses_exec_hi: bool,
@@ -150,7 +151,7 @@ impl OperandSlot {
         notation: None,
         has_own_syntax: false,
         decorations: 0,
-        column: u8::MAX,
+        columns: [Column::NONE; 3],
         accepts: Accepts(0),
         refuses_exec_hi: false,
         constant: Constant::Int32,
@@ -179,7 +180,18 @@ impl OperandSlot {
         (self.word, self.rotation) = (position / 32, position.wrapping_sub(self.shift) % 32);
         self.mask = (((1u64 << width) - 1) << self.shift) as u16;
         self.scalar_reads_below = if matches!(self.role, Role::Read) { VECTOR_CODES } else { 0 };
-        if self.notation.is_none() && matches!(self.size, Size::Fixed) && self.grows_by[0].0 == Bit::ZERO.0 {
+        if self.notation.is_some() || !matches!(self.size, Size::Fixed) {
+            return self;
+        }
+        let grows = self.grows_by[0].0 != Bit::ZERO.0;
+        if matches!(self.separator, Separator::Space | Separator::Comma) && (self.registers > 0 || self.base == OFF_CODE) {
+            // `off` has no size.
+            let registers = Some(if self.registers == 0 { 1 } else { self.registers });
+            let after_comma = matches!(self.separator, Separator::Comma);
+            self.columns[0] = Column::new(registers, after_comma);
+            self.columns[1] = Column::new(if matches!(self.halves, Halves::None) { registers } else { None }, after_comma);
+        }
+        if !grows {
             // The banks after `vcc` have sizes of their own, and a vector register may have to pick a half.
             let halved = if matches!(self.halves, Halves::None) { 0 } else { 1 << Bank::Vector as u32 };
             let banks = self.accepts.0 & ((2 << Bank::Vcc as u32) - 1) & !halved;

@@ -78,12 +78,14 @@ pub struct Statement {
     /// An image's address list gives one for each entry.
     pub arguments: ArrayVec<Argument, MAX_OPERANDS>,
     /// How many of the arguments are such entries.
-    pub listed: usize,
+    pub listed: u8,
     pub modifiers: ArrayVec<Modifier, MAX_MODIFIERS>,
     /// A bit for each modifier's key.
     pub keys: u128,
-    /// The second half of a dual instruction: its mnemonic, where that was written, and the count of arguments before.
-    pub partner: Option<(Name, Span, usize)>,
+    /// The second mnemonic of a dual instruction, or [`Name::NONE`].
+    pub partner: Name,
+    /// Where that was written, and the count of arguments before it.
+    pub partner_place: Option<(Span, usize)>,
     /// Whether any register has `.h`.
     pub has_high_half: bool,
     /// One more than the highest register that is named of each numbered [`Bank`](crate::Bank).
@@ -94,14 +96,15 @@ impl Statement {
     #[inline]
     pub fn new(mnemonic: Mnemonic, span: Span) -> Statement {
         let (arguments, modifiers) = (ArrayVec::new(), ArrayVec::new());
-        let (listed, keys, partner, has_high_half, ends) = (0, 0, None, false, [0; 4]);
-        Statement { mnemonic, span, arguments, listed, modifiers, keys, partner, has_high_half, ends }
+        let (partner, partner_place, has_high_half) = (Name::NONE, None, false);
+        let (listed, keys, ends) = (0, 0, [0; 4]);
+        Statement { mnemonic, span, arguments, listed, modifiers, keys, partner, partner_place, has_high_half, ends }
     }
 
     /// Whether the next operand, if it is a register, can be read without knowing its slot or the modifiers.
     #[inline(always)]
     pub fn takes_bare_register(&self) -> bool {
-        self.mnemonic.ordinary_operands >> self.arguments.len() & 1 != 0
+        self.arguments.len() < self.mnemonic.ordinary_operands.into()
     }
 
     /// The slot for the next operand, in the form that has the most.
@@ -176,7 +179,7 @@ impl Statement {
             let message = format!("`{}` cannot be the second half here", String::from_utf8_lossy(name));
             return Err(Error::new(span, message).label(self.span.clone(), "with this first half"));
         };
-        self.partner = Some((partner, span, self.arguments.len()));
+        (self.partner, self.partner_place) = (partner, Some((span, self.arguments.len())));
         Ok(())
     }
 

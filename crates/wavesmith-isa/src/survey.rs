@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::bits::{Bit, Draft, MAX_WORDS};
+use crate::bits::{Bit, Draft, MAX_WORDS, Quad};
 use crate::operand::{Bank, Register};
 use crate::register::{LITERAL_CODE, LITERAL64_CODE, OFF_CODE};
 use crate::size::Sizes;
@@ -75,7 +75,7 @@ pub fn formats(isa: &Isa) -> impl Iterator<Item = Format> {
 
 /// The format that these words are in, whatever their opcode.
 pub fn format_of(isa: &Isa, words: &[u32]) -> Option<Format> {
-    let low = words.iter().take(4).rev().fold(0, |low, &word| low << 32 | u128::from(word));
+    let low = Quad::new(words.iter().take(4).rev().fold(0, |low, &word| low << 32 | u128::from(word)));
     formats(isa).find(|format| low & format.0.mask == format.0.value)
 }
 

@@ -1,6 +1,6 @@
 //! The shape of the static tables, and the tables themselves, which the build script makes from `tables/`.
 
-use crate::bits::{Bits, Field, Words};
+use crate::bits::{Field, Quad, Words};
 use crate::instruction::{Family, Flow};
 use crate::notation::Syntax;
 use crate::register::RegisterFile;
@@ -14,7 +14,7 @@ mod generated {
     use wavesmith_target::{InstructionSet, WaveSize};
 
     use super::*;
-    use crate::bits::Bit;
+    use crate::bits::{Bit, Bits};
     use crate::constant::Constant;
     use crate::operand::{Bank, Role};
     use crate::rules::Rule;
@@ -70,7 +70,7 @@ impl Name {
     /// The name and whatever follows it, in a block that is quick to copy.
     #[inline]
     pub fn block(self) -> &'static [u8; 48] {
-        TEXT.as_bytes()[self.start()..].first_chunk().unwrap_or(&[0; 48])
+        &TEXT.as_bytes()[self.start()..self.start() + 48].as_chunks().0[0]
     }
 }
 
@@ -81,7 +81,7 @@ pub struct Run(pub u16, pub u8);
 impl Run {
     #[inline]
     pub fn of<T>(self, table: &'static [T]) -> &'static [T] {
-        &table[usize::from(self.0)..][..usize::from(self.1)]
+        &table[usize::from(self.0)..usize::from(self.0) + usize::from(self.1)]
     }
 }
 
@@ -91,10 +91,18 @@ pub fn index(position: u32) -> u32 {
     u32::from_le_bytes(INDEX.as_chunks().0[position as usize])
 }
 
+/// Two words of the index.
+#[inline(always)]
+pub fn pair(position: u32) -> [u32; 2] {
+    let words = &INDEX.as_chunks().0[position as usize..position as usize + 2];
+    [u32::from_le_bytes(words[0]), u32::from_le_bytes(words[1])]
+}
+
 /// The words that follow their count in the index.
 #[inline]
 pub fn list(position: u32) -> &'static [[u8; 4]] {
-    &INDEX.as_chunks().0[position as usize + 1..][..index(position) as usize]
+    let start = position as usize + 1;
+    &INDEX.as_chunks().0[start..start + index(position) as usize]
 }
 
 /// A name of an instruction, in the alphabetical list of them all.
@@ -130,22 +138,21 @@ impl Form {
         usize::from(self.0 as u16)
     }
 
-    #[inline]
-    fn part<const N: usize>(self, offset: usize) -> [u8; N] {
-        let record: &[u8; 20] = &FORMS.as_chunks().0[self.number()];
-        std::array::from_fn(|index| record[offset + index])
+    #[inline(always)]
+    fn record(self) -> &'static [u8; 20] {
+        &FORMS.as_chunks().0[self.number()]
     }
 
     /// The values of the bits under its layout's mask.
-    #[inline]
-    pub fn value(self) -> u128 {
-        u128::from_le_bytes(self.part(0))
+    #[inline(always)]
+    pub fn value(self) -> Quad {
+        Quad::from_bytes(&self.record().as_chunks().0[0])
     }
 
     /// The mnemonic as printed.
-    #[inline]
+    #[inline(always)]
     pub fn name(self) -> Name {
-        Name(u32::from_le_bytes(self.part(16)))
+        Name(u32::from_le_bytes(self.record().as_chunks().0[4]))
     }
 
     /// The layout, unless this is the number that stands for no form.
@@ -166,11 +173,11 @@ impl Form {
 #[repr(C, align(64))]
 pub struct Layout {
     /// The bits that identify a form.
-    pub mask: u128,
+    pub mask: Quad,
     /// The bits of its modifiers.
-    pub modifier_mask: u128,
+    pub modifier_mask: Quad,
     /// What to flip in the form's value to get the words that encoding starts from.
-    pub defaults: u128,
+    pub defaults: Quad,
     pub framing: Framing,
     pub operands: Run,
     pub modifiers: Run,
@@ -179,7 +186,7 @@ pub struct Layout {
     pub partner: Name,
     pub keys: Keys,
     /// The same as `mask`, less the fields that the form does not use.
-    pub loose_mask: u128,
+    pub loose_mask: Quad,
 }
 
 impl Layout {
@@ -217,10 +224,23 @@ pub struct Keys {
 pub struct Framing {
     pub words: u8,
     /// The operand fields that may call for a literal.
-    pub codes: [Bits; 3],
+    pub codes: [CodeField; 3],
     /// How many words of literal always follow.
     pub literal_words: u8,
     pub takes_literal: bool,
+}
+
+/// A field of up to nine bits, as it lies in two bytes.
+pub struct CodeField {
+    pub byte: u8,
+    pub shift: u8,
+    pub mask: u16,
+}
+
+impl CodeField {
+    const fn new(position: u8, width: u8) -> CodeField {
+        CodeField { byte: position / 8, shift: position % 8, mask: (1 << width) - 1 }
+    }
 }
 
 pub struct Behaviour {
@@ -261,8 +281,8 @@ pub enum Spelling {
 /// A format without any instruction.
 pub struct Outline {
     pub name: Name,
-    pub mask: u128,
-    pub value: u128,
+    pub mask: Quad,
+    pub value: Quad,
     pub opcode: Field,
     pub framing: Framing,
 }

@@ -1,5 +1,8 @@
 //! A reusable output buffer that appends short pieces with fixed-size copies.
 
+use wide::bytemuck::cast;
+use wide::{i8x16, u8x16, u64x2};
+
 /// Up to 15 bytes of text, and their count in the last byte.
 #[derive(Clone, Copy, Debug)]
 pub struct Piece([u8; 16]);
@@ -70,27 +73,31 @@ impl Text {
         self.length = 0;
     }
 
-    #[inline(always)]
-    fn room(&mut self, count: usize) -> &mut [u8] {
-        let (start, end) = (self.length, self.length + count);
-        if end > self.bytes.len() {
-            return self.grow(count);
-        }
-        &mut self.bytes[start..end]
-    }
-
     #[cold]
-    fn grow(&mut self, count: usize) -> &mut [u8] {
-        self.bytes.resize(self.length + count + self.length.clamp(256, 1 << 16), 0);
-        &mut self.bytes[self.length..][..count]
+    fn grow(&mut self, count: usize) {
+        self.bytes.resize(self.length + count + self.length.clamp(256, 1 << 14), 0);
     }
 
-    /// Appends the first `count` bytes of `block`.
+    /// Lets `fill` write in `N` bytes after the text, and keeps as many of them as it says.
+    #[inline(always)]
+    pub fn push_with<const N: usize>(&mut self, fill: impl FnOnce(&mut [u8; N]) -> usize) {
+        let length = self.length;
+        loop {
+            match self.bytes.get_mut(length..length.wrapping_add(N)).and_then(<[u8]>::first_chunk_mut) {
+                Some(room) => return self.length = length + fill(room),
+                None => self.grow(N),
+            }
+        }
+    }
+
+    /// Appends the first `count` bytes of `block`, which must have that many.
     #[inline(always)]
     pub fn push_block<const N: usize>(&mut self, block: &[u8; N], count: usize) {
-        let length = self.length + count.min(N);
-        self.room(N).copy_from_slice(block);
-        self.length = length;
+        debug_assert!(count <= N);
+        self.push_with(|room| {
+            *room = *block;
+            count
+        });
     }
 
     #[inline]
@@ -105,7 +112,10 @@ impl Text {
 
     #[inline]
     pub fn push_bytes(&mut self, bytes: &[u8]) {
-        self.room(bytes.len()).copy_from_slice(bytes);
+        if self.length + bytes.len() > self.bytes.len() {
+            self.grow(bytes.len());
+        }
+        self.bytes[self.length..][..bytes.len()].copy_from_slice(bytes);
         self.length += bytes.len();
     }
 
@@ -132,24 +142,22 @@ impl Text {
     pub fn push_hex(&mut self, value: u64) {
         let count = (value | 1).ilog2() / 4 + 1;
         let aligned = value << (64 - 4 * count);
-        let mut block = [0; 18];
-        block[..2].copy_from_slice(b"0x");
-        block[2..10].copy_from_slice(&hex_digits((aligned >> 32) as u32, b'a'));
-        block[10..].copy_from_slice(&hex_digits(aligned as u32, b'a'));
-        self.push_block(&block, 2 + count as usize);
+        self.push_with(|room: &mut [u8; 18]| {
+            room[..2].copy_from_slice(b"0x");
+            room[2..].copy_from_slice(&hex_digits(aligned, b'a'));
+            2 + count as usize
+        });
     }
 }
 
-/// The eight hexadecimal digits of a word. `ten` is `b'a'` or `b'A'`.
-#[inline]
-pub fn hex_digits(word: u32, ten: u8) -> [u8; 8] {
-    const ONES: u64 = 0x0101_0101_0101_0101;
-    let mut nibbles = u64::from(word);
-    nibbles = (nibbles | nibbles << 16) & 0x0000_ffff_0000_ffff;
-    nibbles = (nibbles | nibbles << 8) & 0x00ff_00ff_00ff_00ff;
-    nibbles = (nibbles | nibbles << 4) & (0xf * ONES);
-    let letters = ((nibbles + 6 * ONES) >> 4) & ONES;
-    (nibbles + u64::from(b'0') * ONES + letters * u64::from(ten - b'0' - 10)).to_be_bytes()
+/// The sixteen hexadecimal digits of a number. `ten` is `b'a'` or `b'A'`.
+#[inline(always)]
+pub fn hex_digits(number: u64, ten: u8) -> [u8; 16] {
+    let bytes: u8x16 = cast(u64x2::from_array([number.to_be(), 0]));
+    let high: u8x16 = cast(cast::<_, u64x2>(bytes) >> 4);
+    let nibbles = high.interleave_low(bytes) & u8x16::splat(0xf);
+    let letters = nibbles.cast_signed().simd_gt(i8x16::splat(9)).cast_unsigned();
+    (nibbles + u8x16::splat(b'0') + (letters & u8x16::splat(ten - b'0' - 10))).to_array()
 }
 
 impl std::fmt::Write for Text {

@@ -10,7 +10,7 @@ mod lds;
 mod metadata;
 mod target;
 
-use wavesmith_isa::{Cursor, Error, Parsed, RegisterUsage, Span};
+use wavesmith_isa::{Cursor, Error, Flow, Parsed, RegisterUsage, Span};
 use wavesmith_kernel::rules;
 use wavesmith_object::Os;
 
@@ -134,6 +134,9 @@ pub fn instruction(assembler: &mut Assembler<'_>, parsed: &Parsed, span: &Span) 
     let (named, before) = (parsed.usage, assembler.amdgpu.named);
     if named.vgprs > before.vgprs || named.sgprs > before.sgprs || named.agprs > before.agprs {
         name_higher_register(assembler, named, span);
+    }
+    if parsed.instruction.flow() != Flow::Next {
+        checks::record_jump(assembler);
     }
 }
 

@@ -74,7 +74,8 @@ pub fn instruction(assembler: &mut Assembler<'_>, span: &Span) {
 /// Runs before data is emitted. Padding does not count: a `.loc` describes what comes after it.
 #[inline]
 pub fn data(assembler: &mut Assembler<'_>) {
-    if let Some((section, row)) = assembler.dwarf.lines.pending.take()
+    if assembler.dwarf.lines.pending.is_some()
+        && let Some((section, row)) = assembler.dwarf.lines.pending.take()
         && section == assembler.sections.current_id()
     {
         lines::add_row(assembler, row);

@@ -1,5 +1,7 @@
 //! The grammar of expressions: terms, and operators by precedence.
 
+use std::num::NonZeroUsize;
+
 use arrayvec::ArrayVec;
 use wavesmith_isa::{Cursor, Error, Extent, Number, Span, Value, continues_name, starts_name};
 
@@ -9,7 +11,7 @@ use crate::amdgpu::Function;
 use crate::assembler::Assembler;
 use crate::limits::EXPRESSION_DEPTH;
 use crate::report::{nearest, suggest};
-use crate::symbols::Definition;
+use crate::symbols::{Definition, Symbols};
 use crate::syntax::{Syntax, control_character, show};
 
 /// A [`Value`] as two plain fields. An `Option` of it is returned in registers, where a `Result<Value>` goes
@@ -57,7 +59,6 @@ pub struct State {
 struct Pending {
     left: Term,
     operator: Binary,
-    precedence: u8,
     /// The position after the operator.
     end: usize,
 }
@@ -93,8 +94,8 @@ fn operations(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Ex
         let (mut right, byte) = term(assembler, cursor)?;
         let next = if extent == Extent::Whole { Binary::take(cursor, byte) } else { None };
         let floor = next.map_or(0, Binary::precedence);
-        while let Some(&Pending { left, operator, precedence, end }) = waiting.last()
-            && precedence >= floor
+        while let Some(&Pending { left, operator, end }) = waiting.last()
+            && operator.precedence() >= floor
         {
             waiting.pop();
             right = match (left.kind, right.kind, operator.apply(left.number, right.number)) {
@@ -103,7 +104,7 @@ fn operations(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Ex
             };
         }
         let Some(operator) = next else { return Some(right) };
-        waiting.push(Pending { left: right, operator, precedence: floor, end: cursor.position() });
+        waiting.push(Pending { left: right, operator, end: cursor.position() });
     }
 }
 
@@ -111,27 +112,37 @@ fn operations(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Ex
 #[inline(always)]
 fn term(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>) -> Option<(Term, u8)> {
     let first = cursor.skip_space();
-    let term = if starts_name(first) && first != b'.' {
-        let (name, next) = (cursor.word(), cursor.skip_space());
-        let known = assembler.symbols.find(name).map(|id| &assembler.symbols[id].definition);
-        match known {
-            Some(&Definition::Variable(Value::Constant(number))) if !matches!(next, b'(' | b'@') => {
-                return Some((Term::integer(number), next));
-            }
-            _ => aside(assembler, cursor, |parser| parser.named(name))?,
+    let known = match first {
+        b'0'..=b'9' => {
+            let number = cursor.short_integer().filter(|&(_, _, next)| !continues_name(next));
+            number.map(|(number, digits, _)| (number, digits))
         }
-    } else {
-        match cursor.short_integer() {
-            Some((number, digits, next)) if !continues_name(next) => {
-                cursor.advance(digits);
-                Term::integer(number)
-            }
-            _ => aside(assembler, cursor, Parser::other_term)?,
+        b'A'.. => constant_symbol(&assembler.symbols, cursor.rest()).map(|(number, length)| (number, length.get())),
+        _ => None,
+    };
+    let term = match known {
+        Some((number, length)) => {
+            cursor.advance(length);
+            Term::integer(number)
         }
+        None => aside(assembler, cursor, Parser::other_term)?,
     };
     match cursor.skip_space() {
         b'@' => Some((aside(assembler, cursor, |parser| parser.specified(term))?, cursor.skip_space())),
         next => Some((term, next)),
+    }
+}
+
+/// The value and the length of the name at the start of `text`, if it is a constant and calls no function.
+#[inline(never)]
+fn constant_symbol(symbols: &Symbols, text: &[u8]) -> Option<(i64, NonZeroUsize)> {
+    let mut cursor = Cursor::new(text, 0);
+    let name = cursor.word();
+    let length = NonZeroUsize::new(name.len())?;
+    let symbol = &symbols[symbols.find(name)?];
+    match symbol.definition {
+        Definition::Variable(Value::Constant(number)) if !symbol.names_function => Some((number, length)),
+        _ => None,
     }
 }
 
@@ -188,7 +199,7 @@ impl Parser<'_, '_, '_> {
                 let here = self.assembler.temporary_label();
                 Ok(self.assembler.expressions.symbol(here))
             }
-            b'.' | b'$' | b'"' => {
+            first if starts_name(first) || matches!(first, b'$' | b'"') => {
                 let name = self.cursor.symbol_name();
                 return self.check(name).and_then(|name| self.named(&name));
             }
@@ -262,7 +273,6 @@ impl Parser<'_, '_, '_> {
         Ok(Value::Constant(value.into()))
     }
 
-    #[inline(never)]
     fn named(&mut self, name: &[u8]) -> Option<Term> {
         if self.cursor.skip_space() == b'('
             && let Some(function) = Function::named(name)

@@ -21,27 +21,28 @@ impl Unary {
     }
 }
 
+/// The high digit of each number is the precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binary {
-    Either,
-    Both,
-    Equal,
+    Either = 0x10,
+    Both = 0x20,
+    Equal = 0x30,
     Unequal,
     Less,
     LessOrEqual,
     Greater,
     GreaterOrEqual,
-    Or,
+    Add = 0x40,
+    Subtract,
+    Or = 0x50,
     OrNot,
     Xor,
     And,
+    Multiply = 0x60,
     Divide,
     Remainder,
     ShiftLeft,
     ShiftRight,
-    Add,
-    Subtract,
-    Multiply,
 }
 
 /// The operator that each byte is if it stands alone. A lone `=` is none, but starts one.
@@ -63,7 +64,7 @@ impl Binary {
     pub fn take(cursor: &mut Cursor<'_>, byte: u8) -> Option<Binary> {
         use Binary::*;
         let first = BY_FIRST_BYTE[usize::from(byte)]?;
-        if matches!(first, Add | Subtract | Multiply) {
+        if matches!(byte, b'*' | b'+' | b'-') {
             cursor.advance(1);
             return Some(first);
         }
@@ -89,15 +90,7 @@ impl Binary {
     /// Higher ones bind more tightly.
     #[inline(always)]
     pub fn precedence(self) -> u8 {
-        use Binary::*;
-        match self {
-            Either => 1,
-            Both => 2,
-            Equal | Unequal | Less | LessOrEqual | Greater | GreaterOrEqual => 3,
-            Add | Subtract => 4,
-            Or | OrNot | Xor | And => 5,
-            Multiply | Divide | Remainder | ShiftLeft | ShiftRight => 6,
-        }
+        self as u8 >> 4
     }
 
     /// `None` where [`Binary::fault`] says why there is no result.

@@ -2,7 +2,7 @@
 
 use wavesmith_isa::{Cursor, Error, Extent, Span, Value};
 
-use super::{Unresolved, grammar};
+use super::{Node, Unresolved, grammar};
 use crate::Result;
 use crate::assembler::Assembler;
 use crate::symbols::{Definition, SymbolId};
@@ -77,6 +77,9 @@ impl Assembler<'_> {
     /// Passes on the value of the text from `start` to the cursor, unless it can never have one.
     #[inline(never)]
     fn refuse_faults(&mut self, value: Value, cursor: &Cursor<'_>, start: usize) -> Result<Value> {
+        if matches!(value, Value::Deferred(node) if matches!(self.expressions.node(node), Node::Symbol(_))) {
+            return Ok(value);
+        }
         match self.resolve(value) {
             Err(fault @ Unresolved::Fault(_)) => {
                 Err(self.explain(fault, cursor.since(Cursor::new(cursor.text(), start).start())))

@@ -222,7 +222,7 @@ impl<'a> SectionListing<'a> {
         };
         if instruction.flow() == Flow::Next {
             printer.print(instruction, text);
-            push_comment(line_start, address, instruction.words(), text);
+            push_comment(line_start, address, instruction.padded_words(), instruction.size() / 4, text);
         } else {
             self.push_jump(instruction, address, line_start, printer, text);
         }
@@ -238,7 +238,7 @@ impl<'a> SectionListing<'a> {
             Some(label) => printer.print_symbolic(jump, &label.name, text),
             None => printer.print(jump, text),
         }
-        push_comment(line_start, address, jump.words(), text);
+        push_comment(line_start, address, jump.padded_words(), jump.size() / 4, text);
         if jump.flow() != Flow::Call {
             // LLVM forgets the effect of `s_set_vgpr_msb` at the end of each block.
             *printer = Printer::new(self.isa);

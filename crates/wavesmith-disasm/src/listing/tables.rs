@@ -155,7 +155,7 @@ fn push_contents(object: &CodeObject<'_>, options: &ListingOptions, text: &mut T
 fn push_contents_line(bytes: &[u8], text: &mut Text) {
     let mut line = [b' '; 38 + BYTES_PER_CONTENTS_LINE];
     for (index, &byte) in bytes.iter().enumerate() {
-        line[1 + 2 * index + index / 4..][..2].copy_from_slice(&hex_digits(byte.into(), b'a')[6..]);
+        line[1 + 2 * index + index / 4..][..2].copy_from_slice(&hex_digits(byte.into(), b'a')[14..]);
         line[38 + index] = printable(byte);
     }
     text.push_block(&line, 38 + bytes.len());

@@ -13,13 +13,13 @@ use wavesmith_isa::Text;
 use super::section::{Position, SectionListing};
 
 /// Bytes of code in a window. Its text is about 15 times as long, and should stay in the processor's cache.
-const WINDOW: usize = 16 << 10;
+const WINDOW: usize = 8 << 10;
 /// Decoding that starts inside an instruction is almost always back in step after this many bytes.
 const RUN_UP: usize = 128;
 /// A thread pays for its start and its buffers after about this many windows.
-const WINDOWS_PER_THREAD: usize = 16;
+const WINDOWS_PER_THREAD: usize = 32;
 /// How many finished windows a thread may hold while the writer is busy.
-const BUFFERS_PER_THREAD: usize = 3;
+const BUFFERS_PER_THREAD: usize = 4;
 
 /// A window as a thread listed it.
 struct Draft {

@@ -115,7 +115,7 @@ impl Writer<'_> {
     pub(super) fn words(&mut self, words: &[[u8; 4]]) {
         for (index, &word) in words.iter().enumerate() {
             self.text.push_str(if index == 0 { "\t.long 0x" } else { ", 0x" });
-            self.text.push_block(&hex_digits(u32::from_le_bytes(word), b'a'), 8);
+            self.text.push_block(&hex_digits(u64::from(u32::from_le_bytes(word)) << 32, b'a'), 8);
         }
     }
 

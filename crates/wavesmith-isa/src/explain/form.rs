@@ -4,7 +4,6 @@ use wavesmith_target::{Generation, Target, WaveSize};
 
 use super::{joined, out_of_range, processors_with};
 use crate::constant::ConstantFault;
-use crate::encode::Encoder;
 use crate::isa::SUFFIXES;
 use crate::notation::{Syntax, describe, range};
 use crate::slot::{Accepts, OperandSlot, Switch};
@@ -46,14 +45,13 @@ pub fn mismatch(isa: &Isa, statement: &Statement) -> Error {
 /// The fault in one form, after a measure of how close it came.
 fn attempt(isa: &Isa, statement: &Statement, form: Form) -> ((u8, i32, u8), Mismatch) {
     let layout = form.layout();
-    let mut encoder = Encoder::new(isa, statement);
-    let mismatch = encoder.fit(form).err().unwrap_or(Mismatch::Count);
+    let mismatch = isa.attempt(statement, form).err().unwrap_or(Mismatch::Count);
     let closeness = match mismatch {
         Mismatch::Partner => (0, 0, 0),
         Mismatch::Count => (1, -(usize::from(layout.operands.1).abs_diff(statement.arguments.len()) as i32), 0),
         Mismatch::Keys => {
             let unmet = (statement.keys & !layout.keys.accepted | layout.keys.required & !statement.keys).count_ones();
-            (2, -(unmet as i32), encoder.fits_operands(form).into())
+            (2, -(unmet as i32), isa.fits_operands(statement, form).into())
         }
         Mismatch::Modifier(index, _) => (3, index.into(), 0),
         Mismatch::Operand(_, _, Fault::Constant(ConstantFault::MisplacedLiteral | ConstantFault::Extended { .. })) => {
@@ -149,7 +147,7 @@ struct Case<'a> {
 impl Case<'_> {
     fn count(&self) -> Error {
         let (expected, found) =
-            (self.layout.operands().len(), self.statement.arguments.len() - self.statement.listed.saturating_sub(1));
+            (self.layout.operands().len(), self.statement.arguments.len() - usize::from(self.statement.listed.saturating_sub(1)));
         let fields: Vec<_> = self.layout.operands().iter().map(|slot| slot.name.text()).collect();
         let takes = match expected {
             0 => "no operands".to_owned(),
@@ -306,7 +304,7 @@ impl Case<'_> {
         let target = *self.isa.target();
         let wave_size = if target.wave_size == WaveSize::Wave32 { WaveSize::Wave64 } else { WaveSize::Wave32 };
         let other = Isa::new(Target { wave_size, ..target });
-        let fits = |form: Form| Encoder::new(&other, self.statement).fit(form).is_ok();
+        let fits = |form: Form| other.attempt(self.statement, form).is_ok();
         let forms = other.mnemonic(self.name.as_bytes()).map(|mnemonic| mnemonic.all_forms());
         target.generation() >= Generation::Gfx10 && forms.is_some_and(|mut forms| forms.any(fits))
     }

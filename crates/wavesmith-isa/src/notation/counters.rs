@@ -1,6 +1,6 @@
 //! Operands made of named bit fields: `vmcnt(0) lgkmcnt(1)`, `depctr_va_vdst(0)`, `instid0(VALU_DEP_1) | instskip(NEXT)`.
 
-use crate::bits::Words;
+use crate::bits::{Quad, Words};
 use crate::parse::Parser;
 use crate::tables::{COUNTERS, Counter, Counters, DEPENDENCY_COUNTERS, WAIT_COUNTERS};
 use crate::{Error, Instruction, Isa, Span, Text, explain, starts_name};
@@ -11,7 +11,7 @@ impl Counters {
     }
 
     pub(super) fn print(self, isa: &Isa, packed: u32, text: &mut Text) {
-        let words = Words::new(packed.into(), 0);
+        let words = Words::new(Quad::new(packed.into()), 0);
         let counters = self.on(isa).map(|counter| (counter, words.field(counter.field)));
         let known_bits = || self.on(isa).fold(0, |bits, counter| bits | counter.field.placed(counter.field.max()));
         if self == DEPENDENCY_COUNTERS && packed & !known_bits() != 0 {

@@ -22,16 +22,6 @@ impl Taker for Option<Register> {
     }
 }
 
-/// How a numbered register starts.
-#[derive(Clone, Copy)]
-struct Prefix {
-    bank: Bank,
-    /// The position after its letters.
-    end: usize,
-    /// The seven bytes from there on.
-    window: u64,
-}
-
 #[inline]
 fn half(cursor: &mut Cursor<'_>) -> Option<Half> {
     if cursor.peek() != b'.' {
@@ -83,23 +73,38 @@ impl Parser<'_, '_> {
     #[inline(always)]
     pub(super) fn numbered_register(&mut self, taker: &mut impl Taker) -> Result<bool, Error> {
         let (start, window) = (self.cursor.position(), self.cursor.window());
-        let Prefix { bank, end, window } = match self.isa.variant.registers.by_letter[usize::from(window as u8)] {
-            Some(bank) if !((window >> 8) as u8).is_ascii_lowercase() => Prefix { bank, end: start + 1, window: window >> 8 },
-            _ => {
-                let Some((bank, letters)) = Bank::starting(window) else { return Ok(false) };
-                Prefix { bank, end: start + letters, window: Cursor::new(self.cursor.text(), start + letters).window() }
-            }
-        };
+        if let Some(bank) = self.isa.variant.registers.bank_of(window as u8)
+            && self.after_prefix(bank, start, start + 1, window >> 8, taker)?
+        {
+            return Ok(true);
+        }
+        match Bank::starting(window) {
+            Some((bank, letters)) => self.after_long_prefix(bank, start + letters, taker),
+            None => Ok(false),
+        }
+    }
+
+    #[inline(never)]
+    fn after_long_prefix(&mut self, bank: Bank, end: usize, taker: &mut impl Taker) -> Result<bool, Error> {
+        self.after_prefix(bank, self.cursor.position(), end, Cursor::new(self.cursor.text(), end).window(), taker)
+    }
+
+    /// Takes a register whose prefix lies from `start` to `end`, if the bytes after that, in `window`, go on as one.
+    #[inline(always)]
+    fn after_prefix(&mut self, bank: Bank, start: usize, end: usize, window: u64, taker: &mut impl Taker) -> Result<bool, Error> {
         if window as u8 == b'[' {
             self.cursor.seek(end);
             return self.range(bank, start, taker).map(|()| true);
         }
         let (first, digits) = short_decimal(window);
-        if digits == 0 || continues_name((window >> (8 * digits)) as u8) {
-            return self.unusual_register(bank, end, taker);
+        match (digits > 0, continues_name((window >> (8 * digits)) as u8)) {
+            (true, false) => {
+                self.cursor.seek(end + digits);
+                taker.take(self, &Register::new(bank, first, 1), start).map(|()| true)
+            }
+            (false, true) => Ok(false),
+            _ => self.unusual_register(bank, end, taker),
         }
-        self.cursor.seek(end + digits);
-        taker.take(self, &Register::new(bank, first, 1), start).map(|()| true)
     }
 
     /// Finishes a name that starts with a prefix up to `end`, and goes on with a half, more digits or a space.

@@ -32,6 +32,13 @@ pub fn record_peak(assembler: &mut Assembler<'_>, usage: RegisterUsage, span: Sp
     assembler.amdgpu.checks.peaks.push(peak);
 }
 
+/// Takes note that the next instruction may lead elsewhere.
+#[inline(never)]
+pub fn record_jump(assembler: &mut Assembler<'_>) {
+    let position = assembler.position();
+    assembler.amdgpu.checks.jumps.push(position);
+}
+
 /// The most that some instructions ask for.
 #[derive(Clone, Copy, Default)]
 struct Needs {
@@ -62,7 +69,7 @@ impl Needs {
     }
 }
 
-pub(super) fn check(assembler: &Assembler<'_>, object: &Object<'_>, mut peaks: Vec<Peak>, findings: &mut Vec<Finding>) {
+pub(super) fn check(assembler: &Assembler<'_>, object: &Object<'_>, mut peaks: Vec<Peak>, jumps: &[Position], findings: &mut Vec<Finding>) {
     let Some(isa) = assembler.isa else { return };
     let address = |position: Position| Address {
         section: position.section,
@@ -80,10 +87,18 @@ pub(super) fn check(assembler: &Assembler<'_>, object: &Object<'_>, mut peaks: V
     }
     peaks.sort_by_key(|peak| peak.position.section);
     let mut walker = Walker::new(isa, object, kernels.iter().filter_map(entry));
+    let mut jumps: Vec<_> = jumps.iter().copied().map(address).collect();
+    jumps.sort_by_key(|jump| jump.section);
+    let before = |at: Address| peaks.partition_point(|peak| address(peak.position) < at);
+    let peaks_in = |run: &Run| &peaks[before(run.start)..before(run.end)];
     for (kernel, descriptor, entry) in doubtful {
+        // Nor is it followed in a kernel that stays within its function, and could run all of that.
+        let function = walker.function(entry);
+        if !Needs::of(peaks_in(&function)).may_exceed(descriptor) && walker.stays_within(&function, &jumps) {
+            continue;
+        }
         let runs = walker.reach(entry);
-        let before = |at: Address| peaks.partition_point(|peak| address(peak.position) < at);
-        let peaks = runs.iter().flat_map(|run| &peaks[before(run.start)..before(run.end)]).collect::<Vec<_>>();
+        let peaks = runs.iter().flat_map(peaks_in).collect::<Vec<_>>();
         let reached = Reached { kernel, descriptor, isa, object, runs: &runs, needs: Needs::of(peaks.iter().copied()) };
         findings.extend(reached.check_registers(&peaks));
         findings.extend(reached.check_wave_size());

@@ -10,11 +10,12 @@ mod reach;
 use wavesmith_isa::{Cursor, Error, Span};
 use wavesmith_object::Object;
 
-pub use code::record_peak;
+pub use code::{record_jump, record_peak};
 pub use declarations::declare;
 
 use super::CHECKS;
 use crate::assembler::Assembler;
+use crate::section::Position;
 use crate::syntax::{Syntax, show};
 use crate::{Location, Result};
 
@@ -23,6 +24,8 @@ pub struct Evidence {
     /// The rules that the source turns off.
     allowed: Vec<&'static str>,
     peaks: Vec<code::Peak>,
+    /// The instructions after which control may not go on to the next.
+    jumps: Vec<Position>,
     declared: Vec<declarations::Declared>,
 }
 
@@ -70,10 +73,10 @@ pub fn allow(assembler: &mut Assembler<'_>, _: &Span, cursor: &mut Cursor<'_>) -
 
 /// Reports each rule that a kernel of the finished object breaks.
 pub fn check(assembler: &mut Assembler<'_>, object: &Object<'_>) {
-    let Evidence { allowed, peaks, declared, .. } = std::mem::take(&mut assembler.amdgpu.checks);
+    let Evidence { allowed, peaks, jumps, declared } = std::mem::take(&mut assembler.amdgpu.checks);
     let mut findings = Vec::new();
     declarations::check_descriptors(assembler, object, &mut findings);
-    code::check(assembler, object, peaks, &mut findings);
+    code::check(assembler, object, peaks, &jumps, &mut findings);
     declarations::check_metadata(assembler, declared, &mut findings);
     for Finding { location, error, other } in findings {
         let rule = error.rule.unwrap_or_default();

@@ -60,6 +60,23 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// The code from `start` to the next function.
+    pub fn function(&self, start: Address) -> Run {
+        let next = self.starts.get(self.starts.partition_point(|&function| function <= start));
+        start..next.copied().filter(|next| next.section == start.section).unwrap_or(Address { offset: usize::MAX, ..start })
+    }
+
+    /// Whether those of the sorted `jumps` that are in a function all stay there.
+    pub fn stays_within(&mut self, function: &Run, jumps: &[Address]) -> bool {
+        self.computed.clear();
+        let inside = jumps[jumps.partition_point(|&jump| jump < function.start)..].iter();
+        inside.take_while(|jump| function.contains(jump)).all(|&at| {
+            decode(self.isa, self.object, at, at.offset + 1).all(|(_, jump)| {
+                jump.flow() == Flow::End || self.destination(&jump, at).is_some_and(|target| function.contains(&target))
+            })
+        })
+    }
+
     /// The code that can be reached from `entry`.
     pub fn reach(&mut self, entry: Address) -> Vec<Run> {
         self.walk += 1;
@@ -78,8 +95,7 @@ impl<'a> Walker<'a> {
 
     /// Goes on from `start` until control leaves, or comes to code seen before. Gives the offset where it stopped.
     fn follow(&mut self, start: Address, pending: &mut Vec<Address>) -> usize {
-        let next_function = self.starts.get(self.starts.partition_point(|&function| function <= start));
-        let limit = next_function.filter(|next| next.section == start.section).map_or(usize::MAX, |next| next.offset);
+        let limit = self.function(start).end.offset;
         let mut end = start.offset;
         for (offset, instruction) in decode(self.isa, self.object, start, if self.bytes_left == 0 { 0 } else { limit })
         {
