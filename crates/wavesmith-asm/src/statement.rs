@@ -17,6 +17,7 @@ impl Assembler<'_> {
         let mut cursor = Cursor::new(text, start);
         let outer_conditions = std::mem::replace(&mut self.outer_conditions, self.conditions.len());
         while cursor.position() < text.len() && self.flow == Flow::Continue {
+            cursor.skip_blanks();
             let line = cursor.position();
             if let Err(error) = self.line(&mut cursor) {
                 self.recover(error, Cursor::new(text, line), &mut cursor);
@@ -47,36 +48,45 @@ impl Assembler<'_> {
         loop {
             let first = cursor.skip_space();
             let start = cursor.position();
-            let unusual;
-            let name = if starts_name(first) {
-                cursor.word()
-            } else if first == b'#' || cursor.at_statement_end() {
-                return Ok(());
-            } else if first.is_ascii_digit() {
-                self.numbered_label(cursor)?;
-                continue;
-            } else if first == b'\x0c' {
-                cursor.advance(1);
-                continue;
-            } else if matches!(first, b'"' | b'$' | b'@') {
-                unusual = cursor.symbol_name()?;
-                &unusual
-            } else {
-                return Err(cursor.expected("an instruction, a directive or a label"));
-            };
-            let span = start..cursor.position();
-            match cursor.skip_space() {
-                b':' if name != b"." => {
-                    let id = self.symbols.intern(name);
-                    self.label(id, span, cursor);
+            if starts_name(first) {
+                let name = cursor.word();
+                if self.named_line(name, start, cursor)? {
+                    return Ok(());
                 }
-                b'=' if cursor.peek_at(1) != b'=' => return self.assignment(name, span, cursor),
-                _ => return self.operation(name, span, cursor),
+            } else if first == b'#' || cursor.at_statement_end() || self.unusual_line(start, cursor)? {
+                return Ok(());
             }
         }
     }
 
+    /// Takes a label or a statement that starts with `name`, and tells whether the line ends with it.
+    #[inline(always)]
+    fn named_line(&mut self, name: &[u8], start: usize, cursor: &mut Cursor<'_>) -> Result<bool> {
+        let span = start..cursor.position();
+        match cursor.skip_space() {
+            b':' if name != b"." => {
+                let id = self.symbols.intern(name);
+                self.label(id, span, cursor);
+                return Ok(false);
+            }
+            b'=' if cursor.peek_at(1) != b'=' => self.assignment(name, span, cursor)?,
+            _ => self.operation(name, span, cursor)?,
+        }
+        Ok(true)
+    }
+
+    /// Like [`Assembler::named_line`], where no plain name comes first.
     #[inline(never)]
+    fn unusual_line(&mut self, start: usize, cursor: &mut Cursor<'_>) -> Result<bool> {
+        match cursor.peek() {
+            b'0'..=b'9' => self.numbered_label(cursor)?,
+            b'\x0c' => cursor.advance(1),
+            b'"' | b'$' | b'@' => return self.named_line(&cursor.symbol_name()?, start, cursor),
+            _ => return Err(cursor.expected("an instruction, a directive or a label")),
+        }
+        Ok(false)
+    }
+
     fn numbered_label(&mut self, cursor: &mut Cursor<'_>) -> Result {
         let mut line = *cursor;
         let (Ok(Number::Integer(number)), b':') = (cursor.number(), cursor.skip_space()) else {
@@ -106,7 +116,7 @@ impl Assembler<'_> {
         self.assign(name, value, span)
     }
 
-    #[inline]
+    #[inline(always)]
     fn operation(&mut self, name: &[u8], span: Span, cursor: &mut Cursor<'_>) -> Result {
         if name.first() == Some(&b'.') {
             return self.directive(name, span, cursor);
@@ -132,7 +142,8 @@ impl Assembler<'_> {
             let error = isa.unknown_mnemonic(name, span);
             return Err(suggest(error, nearest(name, self.macros.names())));
         };
-        let parsed = &isa.parse(mnemonic, span.start, cursor, self)?;
+        let parsed = &mut Parsed::default();
+        isa.parse(mnemonic, span.start, cursor, self, parsed)?;
         let span = span.start..cursor.position();
         if let Some(fixup) = &parsed.fixup {
             self.await_operand(fixup);

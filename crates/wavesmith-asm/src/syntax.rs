@@ -174,6 +174,7 @@ impl<'a> Syntax<'a> for Cursor<'a> {
         let mut ahead = *self;
         let found = loop {
             ahead.next_line();
+            ahead.skip_blanks();
             match ahead.skip_space() {
                 b'.' if matches!(ahead.peek_at(1) | 0x20, b'e' | b'i' | b'm' | b'r') => break Some(ahead.word()),
                 _ if ahead.rest().is_empty() => break None,

@@ -145,8 +145,9 @@ impl<'a> Layouts<'a> {
         draft.modifier_defaults.fix(&field, default)?;
         let (index, field) = (notation.index, field.source()?);
         draft.modifiers.push(format!(
-            "ModifierSlot {{ notation: NotationId({index}), field: {field}, default: {default}, key: {} }}",
-            notation.key.unwrap_or_default()
+            "ModifierSlot {{ notation: NotationId({index}), field: {field}, default: {default}, key: {}, always: {} }}",
+            notation.key.unwrap_or_default(),
+            notation.always
         ));
         Ok(())
     }
@@ -277,6 +278,7 @@ impl<'a> Traits<'a> {
             "ambiguous",
             "printed",
             "lax",
+            "sets",
         ];
         if let Some((unknown, _)) = self.0.iter().find(|(name, _)| !known.contains(name)) {
             return Err(format!("there is no trait `{unknown}`"));
@@ -292,7 +294,7 @@ impl<'a> Traits<'a> {
         };
         Ok(format!(
             "Behaviour {{ shows_defaults: {shows_defaults}, format: {}, family: Family::{}, flow: Flow::{}, spelling: Spelling::{}, suffix_length: {}, \
-             shorthand: {}, printed: {}, ambiguous: {}, lax: {}, implied_reads: {implied_reads}, rules: {}, reads: {}, writes: {} }}",
+             shorthand: {}, printed: {}, ambiguous: {}, lax: {}, sets_vgpr_msb: {}, implied_reads: {implied_reads}, rules: {}, reads: {}, writes: {} }}",
             output.name(&format.name),
             camel_case(self.last("family").ok_or("the format names no family")?),
             camel_case(self.last("flow").unwrap_or("next")),
@@ -302,6 +304,7 @@ impl<'a> Traits<'a> {
             self.is_printed(),
             self.last("ambiguous").is_some(),
             self.last("lax").is_some(),
+            self.last("sets") == Some("vgpr_msb"),
             set("rule", "Rule"),
             set("reads", "Bank"),
             set("writes", "Bank"),

@@ -84,7 +84,7 @@ fn emit_notation(row: &Row, key: Option<usize>, output: &mut Output) -> Result<N
     }
     let has_own_syntax = !["Small", "Decimal", "Hex", "Branch", "Version"].contains(&syntax.as_str());
     let item = format!(
-        "Notation {{ name: {}, key: {}, syntax: Syntax::{syntax}, sign: Sign::{range}, always: {always} }}",
+        "Notation {{ name: {}, key: {}, syntax: Syntax::{syntax}, sign: Sign::{range} }}",
         output.name(written_name(row.name())),
         key.unwrap_or(127),
     );
@@ -115,10 +115,12 @@ fn emit_counters(tables: &Tables, scopes: &Scopes, output: &mut Output) -> Resul
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for row in tables.section("counters") {
         let item = row.blame(|| {
+            let field = Field::parse(row.word(2)?, 0)?;
             Ok(format!(
-                "Counter {{ name: {}, field: {}, scope: Feature({:#x}), values: {} }}",
+                "Counter {{ name: {}, field: {}, mask: {:#x}, scope: Feature({:#x}), values: {} }}",
                 output.name(row.word(1)?),
-                Field::parse(row.word(2)?, 0)?.source()?,
+                field.source()?,
+                field.mask(),
                 scopes.evaluate(row.word(3)?)?,
                 row.word(4).map_or("None".to_owned(), |group| format!("Some({}_NAMES)", group.to_uppercase())),
             ))

@@ -146,15 +146,16 @@ impl Words {
 }
 
 /// Words being filled in. Fields may share bits, as long as they agree on them.
-pub struct Draft {
-    pub words: Words,
+pub struct Draft<'a> {
+    pub words: &'a mut Words,
     written: [u32; 8],
 }
 
-impl Draft {
+impl<'a> Draft<'a> {
     #[inline]
-    pub fn new(template: Quad) -> Draft {
-        Draft { words: Words::new(template, 0), written: [0, 0, 0, 0, 0, u32::MAX, 0, 0] }
+    pub fn new(words: &'a mut Words, template: Quad) -> Self {
+        *words = Words::new(template, 0);
+        Draft { words, written: [0, 0, 0, 0, 0, u32::MAX, 0, 0] }
     }
 
     /// Stores a value that fits in bits that are clear, and that no other field has.

@@ -2,7 +2,7 @@
 
 use crate::statement::{Modifier, Spelt, Statement};
 use crate::tables::modifier_named;
-use crate::{Error, Instruction, Isa, Operand, OperandValue, Register, explain};
+use crate::{Error, Instruction, Isa, Operand, OperandValue, Parsed, Register, explain};
 
 /// An instruction being put together. The first fault is kept, and [`Builder::finish`] reports it.
 #[must_use]
@@ -64,7 +64,8 @@ impl Builder {
 
     /// Encodes the instruction, under the same rules as text.
     pub fn finish(self) -> Result<Instruction, Error> {
-        let parsed = self.isa.encode(&self.statement?)?;
+        let mut parsed = Parsed::default();
+        self.isa.encode(&self.statement?, &mut parsed)?;
         match parsed.fixup {
             None => Ok(parsed.instruction),
             Some(_) => Err(Error::new(0..0, "an operand has no value yet")),

@@ -143,6 +143,12 @@ impl<'a> Cursor<'a> {
         self.peek()
     }
 
+    /// Skips blanks, where there may well be many.
+    #[inline(always)]
+    pub fn skip_blanks(&mut self) {
+        self.skip_blocks(|block| !among(block, *b" \t").to_bitmask());
+    }
+
     /// Skips space, then `byte` if it comes next. That must not be a blank or a slash.
     #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
@@ -191,13 +197,11 @@ impl<'a> Cursor<'a> {
     /// Moves to the first byte for which `stops` sets a bit. It must do so for a line break.
     #[inline(always)]
     fn skip_blocks(&mut self, stops: impl Fn(u8x16) -> u32) {
-        loop {
-            let found = stops(u8x16::from_array(self.ahead())) as u16;
-            if found != 0 {
-                return self.advance(found.trailing_zeros() as usize);
-            }
-            self.advance(BLOCK);
-        }
+        let found = stops(u8x16::from_array(self.ahead())) as u16;
+        self.position = match found {
+            0 => first_stop(self.text, self.position + BLOCK, stops),
+            _ => self.position + found.trailing_zeros() as usize,
+        };
     }
 
     /// The next eight bytes, the first in the low bits.
@@ -219,6 +223,18 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// Out of line, as a loop would load its constants even where the first block is enough.
+#[inline(never)]
+fn first_stop(text: &[u8], position: usize, stops: impl Fn(u8x16) -> u32) -> usize {
+    let mut cursor = Cursor::new(text, position);
+    loop {
+        match stops(u8x16::from_array(cursor.ahead())) as u16 {
+            0 => cursor.advance(BLOCK),
+            found => return cursor.position + found.trailing_zeros() as usize,
+        }
+    }
+}
+
 /// The block at a position that is near the end of the text.
 #[cold]
 fn last_block(text: &[u8], position: usize) -> u128 {
@@ -236,7 +252,7 @@ fn last_block(text: &[u8], position: usize) -> u128 {
 fn end_of_space(text: &[u8], position: usize) -> usize {
     let mut cursor = Cursor::new(text, position);
     loop {
-        cursor.skip_blocks(|block| !among(block, *b" \t").to_bitmask());
+        cursor.skip_blanks();
         match cursor.rest().strip_prefix(b"/*").and_then(comment_length) {
             Some(length) => cursor.advance(2 + length),
             None => return cursor.position,

@@ -45,25 +45,32 @@ impl Isa {
                 &padding
             }
         };
-        let words = words_of(block);
         let first = u32::from_le_bytes(block.as_chunks().0[0]);
         let [nodes, window] = pair(self.variant.roots[usize::from(LOOSE)] + 2 * (first >> 23));
         let [likeliest, rest] = pair(nodes + (first.rotate_right(window) & window >> 8));
         // The node repeats its form's length, so that the next instruction need not wait for the layout to load.
-        let (mut form, mut length) = (Form(likeliest), rest as u8);
-        let mut others = None;
-        loop {
-            if let Some(layout) = form.checked_layout()
-                && ((words.low() ^ form.value()) & if LOOSE { layout.loose_mask } else { layout.mask }).is_zero()
-                && let Some(length) = self.length(length, &layout.framing, block)
-                && 4 * usize::from(length) <= bytes.len()
-            {
-                return Some(Instruction { words, form, length });
-            }
-            std::hint::cold_path();
-            form = Form(u32::from_le_bytes(*others.get_or_insert_with(|| list(rest >> 8).iter()).next()?));
-            length = form.layout().framing.words;
+        let (form, length) = match self.matches::<LOOSE>(Form(likeliest), rest as u8, block, bytes.len()) {
+            Some(length) => (Form(likeliest), length),
+            None => self.find_among::<LOOSE>(rest >> 8, block, bytes.len())?,
+        };
+        Some(Instruction { words: words_of(block), form, length })
+    }
+
+    #[inline(never)]
+    fn find_among<const LOOSE: bool>(&self, forms: u32, block: &Block, size: usize) -> Option<(Form, u8)> {
+        let mut forms = list(forms).iter().map(|&word| Form(u32::from_le_bytes(word)));
+        forms.find_map(|form| Some((form, self.matches::<LOOSE>(form, form.layout().framing.words, block, size)?)))
+    }
+
+    /// The length in words, if the first `size` bytes of the block are this form. Without a literal, it has `words`.
+    #[inline(always)]
+    fn matches<const LOOSE: bool>(&self, form: Form, words: u8, block: &Block, size: usize) -> Option<u8> {
+        let layout = form.checked_layout()?;
+        let mask = if LOOSE { layout.loose_mask } else { layout.mask };
+        if !((words_of(block).low() ^ form.value()) & mask).is_zero() {
+            return None;
         }
+        self.length(words, &layout.framing, block).filter(|&length| 4 * usize::from(length) <= size)
     }
 
     /// The length in words, unless an operand's code is reserved or calls for a literal that cannot follow.

@@ -1,6 +1,6 @@
 //! From a statement to an instruction: the first form that it fits, in order of length.
 
-use crate::bits::{Bit, Draft, MAX_WORDS};
+use crate::bits::{Bit, Draft, MAX_WORDS, Words};
 use crate::constant::{Constant, ConstantFault, Destination, Stored, is_plain};
 use crate::fixup::{Fixup, FixupKind};
 use crate::notation::{self, Syntax};
@@ -30,33 +30,46 @@ pub struct Parsed {
     pub usage: RegisterUsage,
 }
 
+impl Default for Parsed {
+    /// Room for [`Isa::parse`] to fill in. Until then, its instruction has no words.
+    #[inline]
+    fn default() -> Parsed {
+        let instruction = Instruction { words: Words([0; 8]), form: Form(0), length: 0 };
+        Parsed { instruction, fixup: None, usage: RegisterUsage::default() }
+    }
+}
+
 /// One attempt to fit a statement to a form.
 pub struct Encoder<'a> {
     pub isa: &'a Isa,
     pub statement: &'a Statement,
     pub layout: &'static Layout,
-    pub draft: Draft,
+    pub draft: Draft<'a>,
     pub literal: Option<Stored>,
     /// In words, with the literal.
     length: u8,
     /// No fewer than the values read through the constant bus, where that has a limit.
     pub scalar_reads: i8,
-    fixup: Option<Fixup>,
+    fixup: &'a mut Option<Fixup>,
 }
 
 impl Isa {
+    /// The result is built in place: moving it would wait for each of its small stores.
     #[inline(always)]
-    pub(crate) fn encode(&self, statement: &Statement) -> Result<Parsed, Error> {
+    pub(crate) fn encode(&self, statement: &Statement, parsed: &mut Parsed) -> Result<(), Error> {
         let mut whole = Form(0);
         for form in statement.mnemonic.all_forms() {
             let layout = form.layout();
             // A shorthand is encoded as the form before it, which is the one that decoding gives.
             whole = if layout.behaviour.shorthand { whole } else { form };
             if statement.mnemonic.allows(layout.behaviour.spelling) && has_shape(layout, statement).is_ok() {
-                let mut encoder = Encoder::new(self, statement, form);
+                let mut encoder = Encoder::new(self, statement, form, parsed);
                 if encoder.fit(form).is_ok() {
                     rules::check(&mut encoder, whole)?;
-                    return Ok(encoder.finish(whole));
+                    (parsed.instruction.length, parsed.instruction.form) = (encoder.length, whole);
+                    let [vgprs, agprs, sgprs, _] = statement.ends;
+                    parsed.usage = RegisterUsage { vgprs, agprs, sgprs };
+                    return Ok(());
                 }
             }
         }
@@ -66,12 +79,12 @@ impl Isa {
     /// Whether a statement fits one form, the rules aside.
     pub(crate) fn attempt(&self, statement: &Statement, form: Form) -> Result<(), Mismatch> {
         has_shape(form.layout(), statement)?;
-        Encoder::new(self, statement, form).fit(form)
+        Encoder::new(self, statement, form, &mut Parsed::default()).fit(form)
     }
 
     /// Whether its operands would, if it had no modifiers.
     pub(crate) fn fits_operands(&self, statement: &Statement, form: Form) -> bool {
-        Encoder::new(self, statement, form).fit_operands().is_ok()
+        Encoder::new(self, statement, form, &mut Parsed::default()).fit_operands().is_ok()
     }
 }
 
@@ -95,11 +108,12 @@ fn has_shape(layout: &Layout, statement: &Statement) -> Result<(), Mismatch> {
 
 impl<'a> Encoder<'a> {
     #[inline(always)]
-    fn new(isa: &'a Isa, statement: &'a Statement, form: Form) -> Self {
+    fn new(isa: &'a Isa, statement: &'a Statement, form: Form, parsed: &'a mut Parsed) -> Self {
         let layout = form.layout();
         let (length, scalar_reads) = (layout.framing.words, layout.behaviour.implied_reads);
-        let draft = Draft::new(form.value() ^ layout.defaults);
-        Encoder { isa, statement, layout, draft, literal: None, length, scalar_reads, fixup: None }
+        let draft = Draft::new(&mut parsed.instruction.words, form.value() ^ layout.defaults);
+        parsed.fixup = None;
+        Encoder { isa, statement, layout, draft, literal: None, length, scalar_reads, fixup: &mut parsed.fixup }
     }
 
     /// Modifiers go first, as the sizes of some operands depend on them.
@@ -155,7 +169,7 @@ impl<'a> Encoder<'a> {
 
     #[inline]
     pub fn sizes(&self) -> Sizes<'_> {
-        Sizes { isa: self.isa, layout: self.layout, words: &self.draft.words }
+        Sizes { isa: self.isa, layout: self.layout, words: self.draft.words }
     }
 
     /// Stores an operand that needs a closer look than at its traits.
@@ -291,7 +305,7 @@ impl<'a> Encoder<'a> {
             }
             OperandValue::Integer(value) => notation::put_number(value, notation.sign, slot.field, &mut self.draft),
             OperandValue::Deferred(expression) if matches!(notation.syntax, Syntax::Branch) => {
-                self.fixup = Some(Fixup::new(FixupKind::Branch, 0, expression, argument.span.clone(), slot.constant));
+                *self.fixup = Some(Fixup::new(FixupKind::Branch, 0, expression, argument.span.clone(), slot.constant));
                 Ok(())
             }
             OperandValue::Deferred(_) => Err(Fault::NotYetKnown),
@@ -350,7 +364,7 @@ impl<'a> Encoder<'a> {
         } else {
             (FixupKind::Literal32, Stored::Literal(0))
         };
-        self.fixup =
+        *self.fixup =
             Some(Fixup::new(kind, 4 * self.layout.framing.words, expression, argument.span.clone(), slot.constant));
         self.put_literal(slot, blank)
     }
@@ -370,14 +384,6 @@ impl<'a> Encoder<'a> {
         }
         self.length = self.layout.framing.words + words;
         slot.put_code(code, &mut self.draft)
-    }
-
-    #[inline(always)]
-    fn finish(self, form: Form) -> Parsed {
-        let (words, length) = (self.draft.words, self.length);
-        let [vgprs, agprs, sgprs, _] = self.statement.ends;
-        let usage = RegisterUsage { vgprs, agprs, sgprs };
-        Parsed { instruction: Instruction { words, form, length }, fixup: self.fixup, usage }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::operand::{Bank, DecodedOperand, Operand, OperandValue, Register, Role
 use crate::register::{Meaning, OFF_CODE, VECTOR_CODES};
 use crate::size::Sizes;
 use crate::slot::OperandSlot;
-use crate::tables::{Form, Layout, VGPR_MSB};
+use crate::tables::{Form, Layout};
 use crate::{Isa, Number};
 
 /// The kind of an instruction, which is the same across generations and across its forms.
@@ -116,12 +116,10 @@ impl Instruction {
     /// Appends the instruction's bytes.
     #[inline]
     pub fn append_to(&self, bytes: &mut Vec<u8>) {
-        let end = bytes.len() + self.size();
-        // A copy of a fixed size is quicker than one of just the right size.
-        bytes.extend_from_slice(
-            std::array::from_fn::<_, MAX_WORDS, _>(|index| self.words.0[index].to_le_bytes()).as_flattened(),
-        );
-        bytes.truncate(end);
+        // Word by word, as a wider load would wait for the stores that have just made them.
+        for word in self.words() {
+            bytes.extend_from_slice(&word.to_le_bytes());
+        }
     }
 
     /// The mnemonic without a suffix such as `_e64`.
@@ -268,10 +266,7 @@ impl Isa {
     /// The high register bits that gfx1250 applies after this instruction, given those before it.
     #[inline]
     pub fn vgpr_msb_after(&self, instruction: &Instruction, vgpr_msb: u8) -> u8 {
-        let sets = self.has(VGPR_MSB)
-            && instruction.family() == Family::Control
-            && instruction.form.name().bytes() == b"s_set_vgpr_msb";
-        if sets { instruction.words.0[0] as u8 } else { vgpr_msb }
+        if instruction.layout().behaviour.sets_vgpr_msb { instruction.words.0[0] as u8 } else { vgpr_msb }
     }
 }
 

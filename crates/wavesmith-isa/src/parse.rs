@@ -46,7 +46,7 @@ pub struct Parser<'p, 'a> {
 }
 
 impl Isa {
-    /// Parses the operands after a mnemonic that started at `start`, up to the end of the statement.
+    /// Parses the operands after a mnemonic that started at `start`, up to the end of the statement, into `parsed`.
     #[inline(always)]
     pub fn parse(
         &self,
@@ -54,13 +54,14 @@ impl Isa {
         start: usize,
         cursor: &mut Cursor<'_>,
         expressions: &mut dyn Expressions,
-    ) -> Result<Parsed, Error> {
+        parsed: &mut Parsed,
+    ) -> Result<(), Error> {
         let mut statement = Statement::new(mnemonic, start..cursor.position());
         let mut parser = Parser { isa: self, cursor: *cursor, expressions };
-        let parsed = parser.statement(&mut statement);
+        let outcome = parser.statement(&mut statement);
         cursor.seek(parser.cursor.position());
-        parsed?;
-        self.encode(&statement)
+        outcome?;
+        self.encode(&statement, parsed)
     }
 
     /// Assembles one instruction whose numbers are written out, such as a [`Printer`](crate::Printer) gives.
@@ -68,7 +69,8 @@ impl Isa {
         let mut cursor = Cursor::new(line, 0);
         let name = cursor.name();
         let mnemonic = self.mnemonic(name).ok_or_else(|| self.unknown_mnemonic(name, 0..name.len()))?;
-        self.parse(mnemonic, 0, &mut cursor, &mut Plain)
+        let mut parsed = Parsed::default();
+        self.parse(mnemonic, 0, &mut cursor, &mut Plain, &mut parsed).map(|()| parsed)
     }
 
     /// The DWARF number of the register at the cursor, if one is there.

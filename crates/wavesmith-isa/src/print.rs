@@ -22,6 +22,8 @@ pub struct Printer {
     isa: Isa,
     memo: &'static Memo,
     vgpr_msb: u8,
+    /// Which of a slot's columns applies to LLVM's text.
+    view: u8,
     /// LLVM cannot disassemble GFX6 and GFX7, so there is no text of its to follow.
     has_no_reference: bool,
 }
@@ -37,17 +39,14 @@ struct Style<'a> {
 
 impl Printer {
     pub fn new(isa: Isa) -> Printer {
-        Printer {
-            isa,
-            memo: Memo::of(&isa),
-            vgpr_msb: 0,
-            has_no_reference: isa.target().generation() < Generation::Gfx8,
-        }
+        Printer::with_vgpr_msb(isa, 0)
     }
 
     /// A printer in the state that [`Isa::vgpr_msb_after`] gave.
     pub fn with_vgpr_msb(isa: Isa, vgpr_msb: u8) -> Printer {
-        Printer { vgpr_msb, ..Printer::new(isa) }
+        let has_no_reference = isa.target().generation() < Generation::Gfx8;
+        let view = if vgpr_msb != 0 || has_no_reference { 2 } else { isa.target().true16.into() };
+        Printer { isa, memo: Memo::of(&isa), vgpr_msb, view, has_no_reference }
     }
 
     /// Appends the text that LLVM prints, with no indent or line break.
@@ -112,14 +111,15 @@ impl Printer {
         if !changed.is_zero() || layout.behaviour.shows_defaults {
             self.print_modifiers(instruction, style, text);
         }
-        self.vgpr_msb = self.isa.vgpr_msb_after(instruction, self.vgpr_msb);
+        if layout.behaviour.sets_vgpr_msb {
+            *self = Printer::with_vgpr_msb(self.isa, self.isa.vgpr_msb_after(instruction, self.vgpr_msb));
+        }
     }
 
     /// Which of a slot's columns applies.
     #[inline(always)]
     fn view(&self, style: Style) -> usize {
-        let shows_halves = style.exact || self.isa.target().true16;
-        if self.vgpr_msb != 0 || self.has_no_reference { 2 } else { shows_halves.into() }
+        usize::from(self.view.clamp(style.exact.into(), 2))
     }
 
     #[inline(never)]
@@ -139,7 +139,7 @@ impl Printer {
     fn print_modifiers(&self, instruction: &Instruction, style: Style, text: &mut Text) {
         for slot in instruction.layout().modifiers() {
             let value = instruction.words.field(slot.field);
-            if (value != slot.default || slot.notation.always) && !self.hides(instruction, slot, style) {
+            if (value != slot.default || slot.always) && !self.hides(instruction, slot, style) {
                 notation::print_modifier(&self.isa, instruction, slot, value, style.exact, text);
             }
         }

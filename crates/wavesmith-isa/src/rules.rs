@@ -81,7 +81,7 @@ const CHECKS: [Check; 15] = [
 ];
 
 fn require(encoder: &Encoder, modifier: NotationId, allowed: &[u32], message: &str) -> Result<(), Error> {
-    let is_allowed = allowed.contains(&encoder.layout.value_of(modifier, &encoder.draft.words));
+    let is_allowed = allowed.contains(&encoder.layout.value_of(modifier, encoder.draft.words));
     if is_allowed { Ok(()) } else { Err(Error::new(encoder.statement.span_of(modifier), message)) }
 }
 
@@ -102,7 +102,7 @@ fn unselected(encoder: &mut Encoder) -> Result<(), Error> {
 
 /// A packed operation reads only 32 bits of a scalar source, so it cannot select the high half of one.
 fn scalar_pairs(encoder: &mut Encoder) -> Result<(), Error> {
-    let selects_high = [OP_SEL, OP_SEL_HI].map(|modifier| encoder.layout.value_of(modifier, &encoder.draft.words));
+    let selects_high = [OP_SEL, OP_SEL_HI].map(|modifier| encoder.layout.value_of(modifier, encoder.draft.words));
     let is_scalar = |argument: &Argument| {
         argument.operand.register().is_some_and(|register| !matches!(register.bank, Bank::Vector | Bank::Trap))
     };
@@ -130,10 +130,10 @@ fn gds_last(encoder: &mut Encoder) -> Result<(), Error> {
 
 /// A float literal is stored in 16 bits, which a mixed-precision source reads only where `op_sel_hi` says so.
 fn mixed_literal(encoder: &mut Encoder) -> Result<(), Error> {
-    let reads_half = encoder.layout.value_of(OP_SEL_HI, &encoder.draft.words);
+    let reads_half = encoder.layout.value_of(OP_SEL_HI, encoder.draft.words);
     let is_misread = |&((slot, argument), index): &((&OperandSlot, &Argument), u32)| {
         let is_float = matches!(argument.operand.value, OperandValue::Float(_));
-        is_float && slot.code(&encoder.draft.words).0 == LITERAL_CODE && reads_half >> index & 1 == 0
+        is_float && slot.code(encoder.draft.words).0 == LITERAL_CODE && reads_half >> index & 1 == 0
     };
     let Some(((_, argument), _)) = operands(encoder).skip(1).zip(0..).find(is_misread) else { return Ok(()) };
     let error = Error::new(argument.span.clone(), "this float would be stored in 16 bits and read as 32");
@@ -168,7 +168,7 @@ fn tied_select(encoder: &mut Encoder) -> Result<(), Error> {
 
 fn swap_channels(encoder: &mut Encoder) -> Result<(), Error> {
     // LLVM counts the status register of `tfe` as the second value.
-    let fewest = if encoder.layout.value_of(TFE, &encoder.draft.words) == 1 { 1 } else { 3 };
+    let fewest = if encoder.layout.value_of(TFE, encoder.draft.words) == 1 { 1 } else { 3 };
     require(encoder, DMASK, &[fewest, 3, 15], "a swap needs `dmask:0x3` or `dmask:0xf`")
 }
 
@@ -218,7 +218,7 @@ fn constant_bus(encoder: &Encoder, whole: &Layout) -> Result<(), Error> {
                 _ => add(ScalarValue::Register(register), Some(&argument.span)),
             },
             _ if encoder.literal.is_some() => {
-                let code = slot.code(&encoder.draft.words).0;
+                let code = slot.code(encoder.draft.words).0;
                 if matches!(code, LITERAL_CODE | LITERAL64_CODE) {
                     add(ScalarValue::Literal { is_wide: slot.registers > 1 }, Some(&argument.span));
                 }
@@ -306,7 +306,7 @@ fn register_banks(encoder: &mut Encoder) -> Result<(), Error> {
 
 /// LLVM takes no inline float for a dot product in VOPD3, and encodes the bits of one as a literal that is not there.
 fn dual_dot(encoder: &mut Encoder) -> Result<(), Error> {
-    let is_float = |slot: &OperandSlot| matches!(slot.code(&encoder.draft.words).0, 240..=248);
+    let is_float = |slot: &OperandSlot| matches!(slot.code(encoder.draft.words).0, 240..=248);
     let mut sources = operands(encoder).zip(operands(encoder).skip(1));
     match sources.find(|((slot, _), (next, _))| is_float(slot) && next.constant.has_16_bit_parts()) {
         Some(((_, argument), _)) => {
@@ -319,7 +319,7 @@ fn dual_dot(encoder: &mut Encoder) -> Result<(), Error> {
 }
 
 fn wide_lane_control(encoder: &mut Encoder) -> Result<(), Error> {
-    if notation::shares_row(encoder.layout.value_of(DPP_CTRL, &encoder.draft.words)) {
+    if notation::shares_row(encoder.layout.value_of(DPP_CTRL, encoder.draft.words)) {
         return Ok(());
     }
     let control = if encoder.isa.has(DPP_ROW_BROADCAST) { "row_newbcast" } else { "row_share" };

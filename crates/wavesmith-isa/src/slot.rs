@@ -12,16 +12,26 @@ use crate::tables::{Name, NotationId, OP_SEL};
 /// The high half of a register is this bit of its number, where the format has no other bit for it.
 const HIGH_HALF: u16 = 128;
 
+/// What encoding and printing read of every operand comes first, to share a cache line.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct OperandSlot {
     /// The traits that an operand may have and still go in by its code alone.
     pub expects: Traits,
+    /// The bits of `neg`, `abs`, `sext`, `half` and `grows_by`.
+    pub decorations: u64,
     /// Rotating this word of the instruction to the right and masking it gives the field, shifted as in a code.
     pub word: u8,
     pub rotation: u8,
     pub mask: u16,
+    /// The code is the field, shifted left by `shift`, with these bits set.
+    pub base: u16,
     /// The codes below this are read through the constant bus.
     pub scalar_reads_below: u16,
+    /// Where the printer remembers its text: without `.l`, with it, and where text depends on more than the code.
+    pub columns: [Column; 3],
+    pub switch: Switch,
+    pub switch_bit: Bit,
     pub name: Name,
     pub role: Role,
     /// Turns [`Role::Read`] into [`Role::ReadWrite`], for atomics that return.
@@ -32,19 +42,11 @@ pub struct OperandSlot {
     pub notation: Option<NotationId>,
     /// Whether the parser must know the slot to read the operand.
     pub has_own_syntax: bool,
-    /// The bits of `neg`, `abs`, `sext`, `half` and `grows_by`.
-    pub decorations: u64,
-    /// Where the printer remembers its text: without `.l`, with it, and where text depends on more than the code.
-    pub columns: [Column; 3],
     pub accepts: Accepts,
     /// Whether the code of `exec_hi` means something else here.
     pub refuses_exec_hi: bool,
     pub constant: Constant,
-    /// The code is the field, shifted left by `shift`, with these bits set.
-    pub base: u16,
     pub shift: u8,
-    pub switch: Switch,
-    pub switch_bit: Bit,
     /// The count of registers, before each set bit of `grows_by` adds one.
     pub registers: u8,
     pub grows_by: [Bit; 2],

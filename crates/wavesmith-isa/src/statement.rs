@@ -159,16 +159,20 @@ impl Statement {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_modifier(&mut self, modifier: Modifier) -> Result<(), Error> {
         let key = 1 << modifier.notation.key;
         if self.keys & key != 0 {
-            let earlier = self.modifier(modifier.notation).map_or(0..0, |earlier| earlier.span.clone());
-            let message = format!("{} is given twice", crate::notation::describe(modifier.notation));
-            return Err(Error::new(modifier.span, message).label(earlier, "first given here"));
+            return Err(self.repeated(modifier.notation, modifier.span));
         }
         (self.keys, self.mnemonic.ordinary_operands) = (self.keys | key, 0);
         self.modifiers.try_push(modifier).map_err(|full| Error::new(full.element().span, "too many modifiers"))
+    }
+
+    #[cold]
+    fn repeated(&self, notation: NotationId, span: Span) -> Error {
+        let message = format!("{} is given twice", crate::notation::describe(notation));
+        Error::new(span, message).label(self.span_of(notation), "first given here")
     }
 
     pub fn add_partner(&mut self, name: &[u8], span: Span) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::bits::{Bit, Draft, MAX_WORDS, Quad};
+use crate::bits::{Bit, Draft, MAX_WORDS, Quad, Words};
 use crate::operand::{Bank, Register};
 use crate::register::{LITERAL_CODE, LITERAL64_CODE, OFF_CODE};
 use crate::size::Sizes;
@@ -56,7 +56,8 @@ impl Format {
 
     /// The instruction's words with another opcode.
     pub fn with_opcode(self, instruction: &Instruction, opcode: u32) -> Vec<u32> {
-        let mut draft = Draft::new(instruction.words.low());
+        let mut words = instruction.words;
+        let mut draft = Draft::new(&mut words, instruction.words.low());
         draft.overwrite(self.0.opcode, opcode);
         [&draft.words.0[..4], &instruction.words.0[4..]].concat()[..instruction.words().len()].to_vec()
     }
@@ -92,7 +93,8 @@ pub fn example(isa: &Isa, form: FormId, random: Random) -> Option<(Instruction, 
 /// What random operands and modifiers in a form decode as, legal or not.
 pub fn instance(isa: &Isa, FormId(form): FormId, random: Random) -> Option<Instruction> {
     let layout = form.layout();
-    let mut draft = Draft::new(form.value() ^ layout.defaults);
+    let mut words = Words::new(form.value(), 0);
+    let mut draft = Draft::new(&mut words, form.value() ^ layout.defaults);
     for slot in layout.modifiers() {
         let is_required = layout.keys.required >> slot.notation.key & 1 != 0;
         if is_required || random(4) == 0 {
@@ -113,7 +115,7 @@ pub fn instance(isa: &Isa, FormId(form): FormId, random: Random) -> Option<Instr
 
 fn fill_operand(isa: &Isa, layout: &Layout, slot: &OperandSlot, draft: &mut Draft, random: Random) {
     if slot.is_address() {
-        let used = Sizes { isa, layout, words: &draft.words }.address_shape(slot).len();
+        let used = Sizes { isa, layout, words: draft.words }.address_shape(slot).len();
         return slot.field.bytes().take(used).for_each(|bits| draft.fill(bits, 2 * random(100)));
     }
     if slot.notation.is_some() {

@@ -59,6 +59,7 @@ impl Name {
             (Some(own_end), Some(end)) => {
                 own_end == end && own.as_chunks::<8>().0.iter().zip(text.as_chunks().0).all(|(a, b)| a == b)
             }
+            _ if text.len() >= 4 => own.first_chunk::<4>() == text.first_chunk() && own.last_chunk::<4>() == text.last_chunk(),
             _ => own.iter().zip(text).all(|(a, b)| a == b),
         }
     }
@@ -259,6 +260,8 @@ pub struct Behaviour {
     pub ambiguous: bool,
     /// Whether LLVM takes operands of the wrong kind or size here, and encodes others in their place.
     pub lax: bool,
+    /// Whether its operand gives the high bits of the registers in later instructions.
+    pub sets_vgpr_msb: bool,
     /// How many values it reads through the constant bus without naming them; far below 0 if that has no limit.
     pub implied_reads: i8,
     /// A bit for each [`Rule`](crate::rules::Rule).
@@ -293,6 +296,8 @@ pub struct ModifierSlot {
     pub default: u32,
     /// The same as its notation's.
     pub key: u8,
+    /// Whether it is printed at its default value too.
+    pub always: bool,
 }
 
 /// How a modifier or an immediate operand is written.
@@ -302,8 +307,6 @@ pub struct Notation {
     pub key: u8,
     pub syntax: Syntax,
     pub sign: Sign,
-    /// Whether it is printed at its default value too.
-    pub always: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -342,6 +345,8 @@ pub struct Names(pub Run);
 pub struct Counter {
     pub name: Name,
     pub field: Field,
+    /// The bits of the field.
+    pub mask: u32,
     pub scope: Feature,
     /// The names of its values, if it is not written with numbers.
     pub values: Option<Names>,

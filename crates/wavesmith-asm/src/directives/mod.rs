@@ -147,6 +147,7 @@ directives! {
 
 impl Assembler<'_> {
     /// Takes a statement that starts with a dot. A macro hides a directive of the same name, but for the conditions.
+    #[inline(never)]
     pub fn directive(&mut self, name: &[u8], span: Span, cursor: &mut Cursor<'_>) -> Result {
         if let Some(called) = self.macros.find(name).filter(|_| conditions::Part::of(name).is_none()) {
             return self.call_macro(&called, span, cursor);

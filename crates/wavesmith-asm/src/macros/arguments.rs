@@ -20,9 +20,11 @@ pub struct Parameter {
 #[derive(Default)]
 pub struct Arguments {
     text: Text,
-    /// `None` where nothing was written, not even `""`.
-    spans: Vec<Option<Span>>,
+    spans: Vec<Span>,
 }
+
+/// The span of an argument for which nothing was written, not even `""`. Every other starts later.
+const OMITTED: Span = 0..0;
 
 impl Arguments {
     pub fn len(&self) -> usize {
@@ -31,13 +33,18 @@ impl Arguments {
 
     #[inline]
     pub fn get(&self, index: usize) -> &[u8] {
-        self.spans[index].clone().map_or(&[], |span| &self.text.as_bytes()[span])
+        &self.text.as_bytes()[self.spans[index].clone()]
+    }
+
+    #[inline]
+    pub fn length_of(&self, index: usize) -> usize {
+        self.spans[index].len()
     }
 
     /// The text that holds an argument, and its span there.
     #[inline]
     pub fn place(&self, index: usize) -> (&[u8], Span) {
-        (self.text.as_bytes(), self.spans[index].clone().unwrap_or_default())
+        (self.text.as_bytes(), self.spans[index].clone())
     }
 
     pub fn set_only(&mut self, value: &[u8]) {
@@ -54,12 +61,13 @@ impl Arguments {
     fn reset(&mut self, count: usize) {
         self.text.clear();
         self.spans.clear();
-        self.spans.resize(count, None);
+        self.text.push(0);
+        self.spans.resize(count, OMITTED);
     }
 
-    fn store(&mut self, value: &[u8]) -> Option<Span> {
+    fn store(&mut self, value: &[u8]) -> Span {
         self.text.push_bytes(value);
-        (!value.is_empty()).then(|| self.text.len() - value.len()..self.text.len())
+        if value.is_empty() { OMITTED } else { self.text.len() - value.len()..self.text.len() }
     }
 }
 
@@ -122,13 +130,13 @@ impl Assembler<'_> {
                 true => arguments.store(cursor.rest_of_statement()),
                 false => self.argument(cursor, arguments)?,
             };
-            if value.is_some() {
+            if value != OMITTED {
                 arguments.spans[index] = value;
             }
             cursor.eat(b',');
         }
         for (index, parameter) in called.parameters.iter().enumerate() {
-            if arguments.spans[index].is_none() {
+            if arguments.spans[index] == OMITTED {
                 if parameter.is_required {
                     let (name, parameter) = (show(&called.name), show(&parameter.name));
                     return Err(Error::new(at.clone(), format!("macro `{name}` needs a value for `{parameter}`")));
@@ -143,16 +151,18 @@ impl Assembler<'_> {
     /// Takes any number of arguments. Empty ones at the end do not count.
     pub(super) fn argument_list(&mut self, cursor: &mut Cursor<'_>) -> Result<Arguments> {
         let mut arguments = Arguments::default();
+        arguments.reset(0);
         while !cursor.at_statement_end() {
             let value = self.argument(cursor, &mut arguments)?;
             arguments.spans.push(value);
             cursor.eat(b',');
         }
-        while arguments.spans.pop_if(|span| span.is_none()).is_some() {}
+        while arguments.spans.pop_if(|span| *span == OMITTED).is_some() {}
         Ok(arguments)
     }
 
-    fn argument(&mut self, cursor: &mut Cursor<'_>, arguments: &mut Arguments) -> Result<Option<Span>> {
+    #[inline(always)]
+    fn argument(&mut self, cursor: &mut Cursor<'_>, arguments: &mut Arguments) -> Result<Span> {
         let (start, text) = (cursor.start(), &mut arguments.text);
         let stored = text.len();
         if self.macros.alternate && cursor.eat(b'%') {
@@ -160,7 +170,7 @@ impl Assembler<'_> {
         } else if !(self.macros.alternate && bracketed_argument(cursor, text)) {
             plain_argument(cursor, text, false)?;
         }
-        Ok((cursor.position() > start).then_some(stored..text.len()))
+        Ok(if cursor.position() > start { stored..text.len() } else { OMITTED })
     }
 }
 

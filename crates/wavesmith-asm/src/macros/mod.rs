@@ -54,6 +54,9 @@ fn filter_bit(name: &[u8]) -> (usize, u64) {
 impl Macros {
     #[inline(always)]
     pub fn find(&self, name: &[u8]) -> Option<Rc<Macro>> {
+        if self.by_name.is_empty() {
+            return None;
+        }
         let (word, bit) = filter_bit(name);
         if self.filter[word] & bit == 0 { None } else { self.by_name.get(name).cloned() }
     }
@@ -167,7 +170,9 @@ impl Assembler<'_> {
 
     /// Copies a body out of the text that is being read.
     fn capture(&mut self, text: &[u8], body: Span, at: &Span) -> Result<Body> {
-        SUBSTITUTIONS.check(memchr::memchr_iter(b'\\', &text[body.clone()]).count() as u64, at)?;
+        if body.len() as u64 > SUBSTITUTIONS.most {
+            SUBSTITUTIONS.check(memchr::memchr_iter(b'\\', &text[body.clone()]).count() as u64, at)?;
+        }
         Ok(Body::new(text, body, self.sources.current_marks()))
     }
 

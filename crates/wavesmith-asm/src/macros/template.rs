@@ -9,7 +9,8 @@ use crate::symbols::Symbols;
 
 /// The text between an opening and a closing directive, and where its parts were written.
 pub struct Body {
-    text: Box<[u8]>,
+    /// With a block of padding, so that any part of it can be copied as a block.
+    padded: Vec<u8>,
     marks: Vec<Mark>,
 }
 
@@ -19,7 +20,11 @@ impl Body {
         let (start, inside) = (span.start as u32, &marks[covering(marks, span.start)..=covering(marks, span.end)]);
         let marks =
             inside.iter().map(|mark| mark.from(mark.at.max(start))).map(|mark| Mark { at: mark.at - start, ..mark });
-        Body { text: text[span].into(), marks: marks.collect() }
+        Body { padded: [&text[span], &[0; BLOCK]].concat(), marks: marks.collect() }
+    }
+
+    fn text(&self) -> &[u8] {
+        &self.padded[..self.padded.len() - BLOCK]
     }
 }
 
@@ -73,49 +78,52 @@ pub struct Template {
 impl Template {
     /// `counts_macros` says whether `\@` means something here.
     pub fn new(body: &Body, parameters: &[&[u8]], symbols: &Symbols, alternate: bool, counts_macros: bool) -> Template {
-        let mut holes = escaped_holes(&body.text, parameters, alternate);
+        let mut holes = escaped_holes(body.text(), parameters, alternate);
         holes.retain(|(_, content)| counts_macros || *content != Content::AllMacros);
         if alternate && !parameters.is_empty() {
-            holes.extend(bare_holes(&body.text, parameters, &holes, symbols));
+            holes.extend(bare_holes(body.text(), parameters, &holes, symbols));
             holes.sort_by_key(|(span, _)| span.start);
         }
-        let (pieces, uses) = (Vec::with_capacity(2 * holes.len() + 1), vec![0; parameters.len()]);
+        let pieces = Vec::with_capacity(2 * holes.len() + body.marks.len());
         // Each hole counts too, as it takes time and marks even if it stays empty.
-        let fixed_size = EXPANSION_OVERHEAD + (body.text.len() + 8 * holes.len()) as u64;
-        let (mut template, mut copied) = (Template { pieces, uses, fixed_size }, 0);
+        let fixed_size = EXPANSION_OVERHEAD + (body.text().len() + 8 * holes.len()) as u64;
+        let mut template = Template { pieces, uses: vec![0; parameters.len()], fixed_size };
+        let (mut copied, mut marks) = (0, &body.marks[..]);
         for (span, content) in holes {
+            template.push_text(&mut marks, copied..span.start);
+            // Only the last piece can be where a place without any text is looked for.
+            template.pieces.pop_if(|piece| piece.content.is_empty());
             if let Content::Argument(index) = content {
                 template.uses[index] += 1;
             }
-            template.push_text(body, copied..span.start);
-            let mark = body.marks[covering(&body.marks, span.start)].from(span.start as u32);
+            let mark = marks[0].from(span.start as u32);
             let replaced = if mark.replaced == 0 { span.len() as u32 } else { mark.replaced };
-            template.pieces.push(Piece { content, mark: Mark { replaced, ..mark } });
+            template.pieces.extend((!content.is_empty()).then_some(Piece { content, mark: Mark { replaced, ..mark } }));
             copied = span.end;
         }
-        // Only the last piece can be where a place without any text is looked for.
-        template.pieces.retain(|piece| !piece.content.is_empty());
-        template.push_text(body, copied..body.text.len());
+        template.push_text(&mut marks, copied..body.text().len());
         template
     }
 
-    /// Adds one piece for each stretch of the span that was written in one place.
-    fn push_text(&mut self, body: &Body, span: Span) {
-        let within = covering(&body.marks, span.start)..covering(&body.marks, span.end) + 1;
-        self.pieces.extend(within.map(|index| {
-            let start = span.start.max(body.marks[index].at as usize);
-            let end = body.marks.get(index + 1).map_or(span.end, |next| span.end.min(next.at as usize));
-            Piece {
-                content: Content::Text { start: start as u32, end: end as u32 },
-                mark: body.marks[index].from(start as u32),
+    /// Adds one piece for each stretch of the span that was written in one place, and leaves the marks at its end.
+    fn push_text(&mut self, marks: &mut &[Mark], span: Span) {
+        let (mut start, end) = (span.start as u32, span.end as u32);
+        while let [mark, next, ..] = **marks
+            && next.at <= end
+        {
+            if next.at > start {
+                self.pieces.push(Piece { content: Content::Text { start, end: next.at }, mark: mark.from(start) });
+                start = next.at;
             }
-        }));
+            *marks = &marks[1..];
+        }
+        self.pieces.push(Piece { content: Content::Text { start, end }, mark: marks[0].from(start) });
     }
 
     /// What an expansion counts as.
     #[inline]
     pub fn size_with(&self, arguments: &Arguments) -> u64 {
-        let sizes = self.uses.iter().enumerate().map(|(index, uses)| uses * arguments.get(index).len() as u64);
+        let sizes = self.uses.iter().enumerate().map(|(index, uses)| uses * arguments.length_of(index) as u64);
         self.fixed_size + sizes.sum::<u64>()
     }
 
@@ -130,7 +138,7 @@ impl Template {
         marks.extend(self.pieces.iter().map(|piece| {
             let mark = Mark { at: text.len() as u32, ..piece.mark };
             let (source, span) = match piece.content {
-                Content::Text { start, end } => (&*body.text, start as usize..end as usize),
+                Content::Text { start, end } => (&*body.padded, start as usize..end as usize),
                 Content::Argument(index) => arguments.place(index),
                 other => {
                     counters.append_to(text, other);
@@ -144,12 +152,12 @@ impl Template {
 }
 
 /// Most pieces are at most this long, and copying a fixed size needs no call.
-pub const BLOCK: usize = 32;
+pub const BLOCK: usize = 64;
 
 #[inline(always)]
 pub fn append(text: &mut Text, source: &[u8], span: Span) {
     let length = span.end - span.start;
-    match source.get(span.start..span.start + BLOCK).and_then(<[u8]>::first_chunk::<BLOCK>) {
+    match source.get(span.start..span.start.wrapping_add(BLOCK)).and_then(<[u8]>::first_chunk::<BLOCK>) {
         Some(block) if length <= BLOCK => text.push_block(block, length),
         _ => text.push_bytes(&source[span]),
     }

@@ -67,6 +67,11 @@ impl Names {
         self.on(isa).find(|named| named.name.is(name)).map(|named| named.value)
     }
 
+    /// Whether any processor has the name.
+    fn has(self, name: &[u8]) -> bool {
+        self.all().iter().any(|named| named.name.is(name))
+    }
+
     pub fn name_of(self, isa: &Isa, value: u32) -> Option<Name> {
         self.on(isa).find(|named| named.value == value).map(|named| named.name)
     }
@@ -135,14 +140,23 @@ impl Parser<'_, '_> {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn modifier_value(&mut self, notation: NotationId, word: &[u8]) -> Result<(i64, Spelt), Error> {
+        match notation.syntax {
+            Syntax::Flag => Ok(((word.len() == notation.name.len()).into(), Spelt::Plainly)),
+            Syntax::Decimal | Syntax::Hex if self.cursor.peek().is_ascii_digit() => {
+                Ok((self.constant()?, Spelt::Plainly))
+            }
+            _ => self.structured_value(notation, word),
+        }
+    }
+
+    #[inline(never)]
+    fn structured_value(&mut self, notation: NotationId, word: &[u8]) -> Result<(i64, Spelt), Error> {
         let value = match notation.syntax {
-            Syntax::Flag => (word.len() == notation.name.len()).into(),
             Syntax::Bits => self.packed_list("each element", 1..=4, 1)?,
             Syntax::Choice(names) => self.named(names, "")?,
-            Syntax::Numbered(names) if self.at_name_in(names) => self.named(names, "")?,
-            Syntax::Numbered(names) => self.bounded(notation.name.text(), 0, names.all().len() as i64 - 1)?,
+            Syntax::Numbered(names) => self.named_or_numbered(notation, names)?,
             Syntax::Temporal(_) => return self.cache_hint(),
             Syntax::Dimension => self.named(DIMENSION_NAMES, DIMENSION_PREFIX)?,
             Syntax::OutputScale => self.output_scale(word)?,
@@ -171,12 +185,24 @@ impl Parser<'_, '_> {
         }
     }
 
+    fn named_or_numbered(&mut self, notation: NotationId, names: Names) -> Result<i64, Error> {
+        let before = self.cursor;
+        let (word, span) = self.word();
+        match names.value_of(self.isa, word) {
+            Some(value) => Ok(value.into()),
+            None if names.has(word) => Err(explain::unknown_name(self.isa, names, word, span)),
+            None => {
+                self.cursor = before;
+                self.bounded(notation.name.text(), 0, names.all().len() as i64 - 1)
+            }
+        }
+    }
+
     /// Whether the next word is in the group, on any processor.
     fn at_name_in(&self, names: Names) -> bool {
         let mut ahead = self.cursor;
         ahead.skip_space();
-        let word = ahead.word();
-        names.all().iter().any(|named| named.name.is(word))
+        names.has(ahead.word())
     }
 
     /// Takes a name of the group, which may have `prefix` before it.
@@ -248,7 +274,7 @@ pub fn put_modifier(
     put_number(modifier.value, slot.notation.sign, slot.field, draft)
 }
 
-#[inline]
+#[inline(always)]
 pub fn put_number(value: i64, sign: Sign, field: Field, draft: &mut Draft) -> Result<(), Fault> {
     let (min, max) = range(sign, field);
     if !(min..=max).contains(&value) {
