@@ -185,8 +185,8 @@ impl Job<'_> {
 
 /// Fails if writing `output` would destroy one of the inputs.
 pub fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
-    if let Ok(output) = output.canonicalize()
-        && output.is_file()
+    if output.is_file()
+        && let Ok(output) = output.canonicalize()
         && let Some(input) = inputs.find(|input| input.canonicalize().is_ok_and(|input| input == output))
     {
         bail!("the output would replace the source {}; choose another name with -o", input.display());

@@ -6,6 +6,7 @@ mod completions;
 mod disasm;
 mod extract;
 mod files;
+mod heap;
 mod info;
 mod llvm;
 mod shims;
@@ -47,6 +48,7 @@ static SUBCOMMANDS: &[Subcommand] = &[
 ];
 
 fn main() -> ExitCode {
+    heap::prefer_huge_pages();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     run(&arguments).unwrap_or_else(|error| {
         let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
