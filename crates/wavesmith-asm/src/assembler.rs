@@ -16,6 +16,9 @@ use crate::symbols::Symbols;
 use crate::{Assembly, InstructionSite, Location, Options, Resolver, Result, Sources, Statement};
 use crate::{amdgpu, decode_text, dwarf};
 
+/// The most room that is set aside for code before any is seen.
+const EXPECTED_CODE: usize = 8 << 20;
+
 /// Assembles a saved file, which messages call `name`, into a relocatable object.
 pub fn assemble<'a>(name: &str, source: &'a [u8], options: &Options, resolver: &mut dyn Resolver) -> Assembly<'a> {
     run(name, source, options, resolver, None)
@@ -164,6 +167,8 @@ impl<'a> Assembler<'a> {
         let text = self.sources.enter_file(file, 0..0);
         let code = self.standard_section(".text");
         self.sections[code].alignment = 4;
+        // Room that is not used costs nothing, and growing would copy the code and leave holes in the heap.
+        self.sections[code].bytes.reserve((text.len() / 4).min(EXPECTED_CODE));
         amdgpu::start(self);
         dwarf::start(self, saved);
         for (name, value) in &self.options.definitions {

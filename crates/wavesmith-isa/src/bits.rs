@@ -192,7 +192,7 @@ impl<'a> Draft<'a> {
         self.put_bits(Bits(bit.0, 1), value.into())
     }
 
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn put(&mut self, Field([low, middle, high]): Field, value: u32) -> bool {
         self.put_bits(low, value)

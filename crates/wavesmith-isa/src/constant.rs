@@ -135,14 +135,10 @@ impl Constant {
             _ if self.bits() == 64 => bits as i64,
             _ => i64::from(bits as i32),
         };
-        match integer {
-            0..=64 => Some(128 + integer as u16),
-            -16..0 => Some((192 - integer) as u16),
-            _ => {
-                let index = self.float_patterns().iter().position(|&pattern| pattern == bits)?;
-                Some(FIRST_FLOAT_CODE + index as u16).filter(|&code| code != INVERSE_TWO_PI_CODE || has_inverse_two_pi)
-            }
-        }
+        inline_integer(integer).or_else(|| {
+            let index = self.float_patterns().iter().position(|&pattern| pattern == bits)?;
+            Some(FIRST_FLOAT_CODE + index as u16).filter(|&code| code != INVERSE_TWO_PI_CODE || has_inverse_two_pi)
+        })
     }
 
     /// The bits of an integer, for a type of at most 32 bits. A 16-bit integer keeps its sign in the upper half.
@@ -208,7 +204,7 @@ pub struct Destination {
 }
 
 impl Destination {
-    #[inline]
+    #[inline(always)]
     pub fn store(&self, number: Number, operand: &Operand) -> Result<Stored, ConstantFault> {
         let (neg, abs) = (self.folds && operand.neg, self.folds && operand.abs);
         let number = match number {
@@ -322,6 +318,12 @@ impl Destination {
             None => Err(ConstantFault::Inexact),
         }
     }
+}
+
+/// The code of an integer that needs no literal.
+#[inline(always)]
+pub fn inline_integer(value: i64) -> Option<u16> {
+    (-16..=64).contains(&value).then(|| if value < 0 { 192 - value } else { 128 + value } as u16)
 }
 
 /// The number that an inline code stands for.

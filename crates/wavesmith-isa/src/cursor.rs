@@ -187,6 +187,14 @@ impl<'a> Cursor<'a> {
         &rest[..rest.len().min(self.position - start)]
     }
 
+    /// How many hexadecimal digits come next.
+    #[inline(always)]
+    pub(crate) fn hexadecimal_length(mut self) -> usize {
+        let start = self.position;
+        self.skip_blocks(|block| !(between(block | u8x16::splat(0x20), b'a', b'f') | between(block, b'0', b'9')).to_bitmask());
+        self.position - start
+    }
+
     /// Moves to the next line break, or to one of these bytes if that comes first, and returns it.
     #[inline(always)]
     pub fn skip_until<const N: usize>(&mut self, stops: [u8; N]) -> u8 {

@@ -5,7 +5,7 @@ use crate::constant::{Constant, ConstantFault, Destination, Stored, is_plain};
 use crate::fixup::{Fixup, FixupKind};
 use crate::notation::{self, Syntax};
 use crate::operand::{Bank, Operand, OperandValue, Register, Storage};
-use crate::register::{LITERAL_CODE, LITERAL64_CODE, OFF_CODE};
+use crate::register::{FIRST_CONSTANT_CODE, LITERAL_CODE, LITERAL64_CODE, OFF_CODE};
 use crate::size::{ALWAYS_POSSIBLE, Size, Sizes};
 use crate::slot::{Accepts, Halves, OperandSlot};
 use crate::statement::{Argument, Fault, Mismatch, Statement, Wrapper};
@@ -192,9 +192,7 @@ impl<'a> Encoder<'a> {
             (_, OperandValue::Integer(value)) if takes_constants => {
                 return self.put_constant(slot, Number::Integer(value), argument);
             }
-            (_, OperandValue::Float(value)) if takes_constants => {
-                return self.put_constant(slot, Number::Float(value), argument);
-            }
+            (_, OperandValue::Float(value)) if takes_constants => return self.put_float(slot, value, argument),
             (_, OperandValue::Deferred(expression)) if takes_constants => {
                 self.put_deferred(slot, expression, argument)?
             }
@@ -229,6 +227,7 @@ impl<'a> Encoder<'a> {
         let expected = self.sizes().registers(slot);
         if register.count != expected || register.bank as u8 > Bank::Vcc as u8 {
             self.check_unusual(slot, register, expected)?;
+            self.scalar_reads += i8::from(code >= FIRST_CONSTANT_CODE);
         }
         if slot.halves != Halves::None || register.half.is_some() {
             code = slot.put_half(register, code, self.statement, &mut self.draft)?;
@@ -237,7 +236,7 @@ impl<'a> Encoder<'a> {
         self.put_code(slot, code)
     }
 
-    /// Stores a register's code.
+    /// Stores the code of a register or an inline integer.
     #[inline(always)]
     fn put_code(&mut self, slot: &OperandSlot, code: u16) -> Result<(), Fault> {
         self.scalar_reads += i8::from(code < slot.scalar_reads_below);
@@ -314,8 +313,13 @@ impl<'a> Encoder<'a> {
         }
     }
 
+    #[inline(never)]
+    fn put_float(&mut self, slot: &OperandSlot, value: f64, argument: &Argument) -> Result<bool, Fault> {
+        self.put_constant(slot, Number::Float(value), argument)
+    }
+
     /// Tells whether `neg` and `abs` went into the value.
-    #[inline]
+    #[inline(always)]
     fn put_constant(&mut self, slot: &OperandSlot, number: Number, argument: &Argument) -> Result<bool, Fault> {
         let destination = Destination {
             constant: slot.constant,

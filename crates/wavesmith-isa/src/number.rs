@@ -11,18 +11,6 @@ pub enum Number {
     Float(f64),
 }
 
-/// What each byte is worth as a digit. Telling digits from letters by branches would be mispredicted.
-static DIGIT_VALUES: [u8; 256] = {
-    let (mut values, mut byte) = ([u8::MAX; 256], 0);
-    while byte < values.len() {
-        if let Some(value) = (byte as u8 as char).to_digit(16) {
-            values[byte] = value as u8;
-        }
-        byte += 1;
-    }
-    values
-};
-
 impl Cursor<'_> {
     /// Takes the unsigned number at the cursor, which must be at a digit, or at a dot before one.
     ///
@@ -56,7 +44,7 @@ impl Cursor<'_> {
     }
 
     #[inline(never)]
-    fn long_number(&mut self) -> Result<Number, Error> {
+    pub(crate) fn long_number(&mut self) -> Result<Number, Error> {
         let start = self.position();
         let (radix, prefix) = match (self.peek(), self.peek_at(1)) {
             (b'0', b'x' | b'X') => (16, 2),
@@ -65,8 +53,7 @@ impl Cursor<'_> {
             _ => (10, 0),
         };
         self.advance(prefix);
-        // With the radix as a constant, each loop compiles to a few instructions a digit.
-        let value = if radix == 16 { self.digits(16) } else { self.digits(radix) };
+        let value = if radix == 16 { self.hexadecimal_digits() } else { self.digits(radix) };
         match value {
             Some(value) if !continues_name(self.peek()) => Ok(Number::Integer(value as i64)),
             _ => self.suffixed_number(start, radix, value),
@@ -74,28 +61,39 @@ impl Cursor<'_> {
     }
 
     /// The value of the digits at the cursor; `None` if there are none or it overflows.
-    #[inline(always)]
     fn digits(&mut self, radix: u32) -> Option<u64> {
-        let (rest, mut value, mut overflows) = (self.rest(), 0u64, false);
-        let mut digits = rest.iter().map(|&byte| DIGIT_VALUES[usize::from(byte)]);
-        let count = digits.position(|digit| {
-            let is_digit = u32::from(digit) < radix;
-            if is_digit {
-                let wide = u128::from(value) * u128::from(radix) + u128::from(digit);
-                (value, overflows) = (wide as u64, overflows | (wide >> 64 != 0));
-            }
-            !is_digit
-        });
-        let count = count.unwrap_or(rest.len());
-        self.advance(count);
-        (count > 0 && !overflows).then_some(value)
+        let start = self.position();
+        let mut value = Some(0u64);
+        while let Some(digit) = char::from(self.peek()).to_digit(radix) {
+            value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
+            self.advance(1);
+        }
+        value.filter(|_| self.position() > start)
+    }
+
+    /// Like [`Cursor::digits`], eight at a time, as neither their count nor which are letters can be predicted.
+    #[inline(always)]
+    fn hexadecimal_digits(&mut self) -> Option<u64> {
+        let mut remaining = self.hexadecimal_length();
+        let mut value = (remaining > 0).then_some(0u64);
+        while remaining > 0 {
+            let (window, count) = (self.window(), remaining.min(8));
+            let nibbles = (window & 0x0f0f_0f0f_0f0f_0f0f) + 9 * (window >> 6 & 0x0101_0101_0101_0101);
+            let bytes = (nibbles << (64 - 8 * count)).wrapping_mul(1 << 12 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+            let halves = bytes.wrapping_mul(1 << 24 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+            let word = halves.wrapping_mul(1 << 48 | 1) >> 32;
+            value = value.filter(|value| value >> (64 - 4 * count) == 0).map(|value| value << (4 * count) | word);
+            self.advance(count);
+            remaining -= count;
+        }
+        value
     }
 
     /// Finishes a number whose digits are followed by a letter or a dot.
     #[inline(never)]
     fn suffixed_number(&mut self, start: usize, radix: u32, value: Option<u64>) -> Result<Number, Error> {
         let mut hexadecimal = Cursor::new(self.text(), start);
-        if let Some(value) = hexadecimal.digits(16)
+        if let Some(value) = hexadecimal.hexadecimal_digits()
             && matches!(hexadecimal.word(), b"h" | b"H")
         {
             *self = hexadecimal;
@@ -141,9 +139,11 @@ impl Cursor<'_> {
         loop {
             if let Some(digit) = char::from(self.peek()).to_digit(16) {
                 // Digits past the 15th matter only to rounding, so they leave a sticky low bit.
-                let has_room = mantissa >> 60 == 0;
-                mantissa = if has_room { mantissa << 4 | u64::from(digit) } else { mantissa | u64::from(digit != 0) };
-                exponent += 4 * (i64::from(!has_room) - i64::from(in_fraction));
+                (mantissa, exponent) = match mantissa >> 60 {
+                    0 => (mantissa << 4 | u64::from(digit), exponent),
+                    _ => (mantissa | u64::from(digit != 0), exponent + 4),
+                };
+                exponent -= 4 * i64::from(in_fraction);
                 any_digit = true;
             } else if self.peek() == b'.' && !in_fraction {
                 in_fraction = true;

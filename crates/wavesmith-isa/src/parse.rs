@@ -10,10 +10,10 @@ use register::Taker;
 use crate::constant::ConstantFault;
 use crate::cursor::{continues_name, ends_operand};
 use crate::print::Plain;
-use crate::statement::{Spelt, Statement};
+use crate::statement::{Argument, Spelt, Statement};
 use crate::tables::{Layout, Name, SCC_POLICY};
 use crate::{
-    Cursor, Error, Family, Flow, Isa, Mnemonic, Number, OperandValue, Parsed, Register, Span,
+    Cursor, Error, Family, Flow, Isa, Mnemonic, Number, Operand, OperandValue, Parsed, Register, Span,
     explain,
 };
 
@@ -97,8 +97,9 @@ impl<'a> Parser<'_, 'a> {
     fn statement(&mut self, statement: &mut Statement) -> Result<(), Error> {
         loop {
             if !(statement.takes_bare_register() && self.numbered_register(statement)?) {
+                // Neither space nor the end of the statement starts with a letter or a digit.
                 let start = self.cursor.position();
-                if self.cursor.at_statement_end() {
+                if !continues_name(self.cursor.peek()) && self.cursor.at_statement_end() {
                     return Ok(());
                 } else if self.cursor.position() > start {
                     continue;
@@ -129,47 +130,73 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// Takes a modifier, the second mnemonic of a dual instruction, or an operand that is no numbered register.
-    #[inline(never)]
+    #[inline(always)]
     fn other_item(&mut self, statement: &mut Statement) -> Result<(), Error> {
-        let (start, first, is_ordinary) = (self.cursor.position(), self.cursor.peek(), statement.takes_bare_register());
-        if !is_ordinary && let Some(slot) = statement.next_slot().filter(|slot| slot.has_own_syntax) {
-            if let Some(value) = self.own_syntax(slot.notation)? {
-                return statement.add_value(OperandValue::Integer(value), self.operand_span(start, statement)?);
-            } else if slot.is_address() && first == b'[' && self.address_list(statement)? {
-                return Ok(());
-            }
+        if !statement.takes_bare_register() && statement.modifiers.is_empty() && self.own_operand(statement)? {
+            return Ok(());
         }
-        if first.is_ascii_digit() {
-            let number = self.number(Extent::Whole)?;
-            if let OperandValue::Deferred(_) = number {
-                self.check_branch_target(statement, start)?;
-            }
-            return statement.add_value(number, self.operand_span(start, statement)?);
+        match self.cursor.peek() {
+            b'0'..=b'9' => self.number_operand(statement),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.named_item(statement),
+            b':' if self.cursor.peek_at(1) == b':' => self.partner(statement),
+            _ => self.any_operand({ self.cursor }.name(), statement),
         }
-        let word = { self.cursor }.name();
-        if !word.is_empty() {
-            if is_ordinary && let Some(register) = Register::named(word).filter(|_| !self.is_modifier(word, statement)) {
-                self.cursor.advance(word.len());
-                return statement.take(self, &register, start);
-            }
-            let after_operands = statement.arguments.len() >= statement.mnemonic.fewest_operands();
-            if word == b"off" && takes_off(statement.mnemonic.guide()) {
-                self.cursor.advance(word.len());
-                return statement.add_value(OperandValue::Off, self.operand_span(start, statement)?);
-            } else if self.modifier(word, statement, after_operands)? {
-                return Ok(());
-            }
-        } else if first == b':' && self.cursor.peek_at(1) == b':' {
-            return self.partner(statement);
+    }
+
+    /// Takes an operand in its slot's own syntax, and tells whether one is there.
+    #[inline(always)]
+    fn own_operand(&mut self, statement: &mut Statement) -> Result<bool, Error> {
+        let start = self.cursor.position();
+        let Some(slot) = statement.next_slot().filter(|slot| slot.has_own_syntax) else { return Ok(false) };
+        match self.own_syntax(slot.notation)? {
+            Some(value) => statement.add_value(OperandValue::Integer(value), self.span_from(start)).map(|()| true),
+            None => Ok(slot.is_address() && self.cursor.peek() == b'[' && self.address_list(statement)?),
         }
-        let is_negated_symbol = first == b'-' && self.at_negated_symbol();
+    }
+
+    #[inline(never)]
+    fn number_operand(&mut self, statement: &mut Statement) -> Result<(), Error> {
+        let start = self.cursor.position();
+        match self.number(Extent::Whole)? {
+            OperandValue::Integer(value) => statement.add_value(OperandValue::Integer(value), self.operand_span(start, statement)?),
+            other => self.add_operand(&Operand::new(other), start, statement).map(drop),
+        }
+    }
+
+    /// Takes what starts with a letter.
+    #[inline(never)]
+    fn named_item(&mut self, statement: &mut Statement) -> Result<(), Error> {
+        let (start, word) = (self.cursor.position(), { self.cursor }.word());
+        if word == b"off" && takes_off(statement.mnemonic.guide()) {
+            self.cursor.advance(word.len());
+            return statement.add_value(OperandValue::Off, self.operand_span(start, statement)?);
+        }
+        if statement.takes_bare_register()
+            && self.cursor.peek_at(word.len()) != b':'
+            && let Some(register) = Register::named(word).filter(|_| !self.is_modifier(word, statement))
+        {
+            self.cursor.advance(word.len());
+            return statement.take(self, &register, start);
+        }
+        let after_operands = statement.arguments.len() >= statement.mnemonic.fewest_operands();
+        if self.modifier(word, statement, after_operands)? { Ok(()) } else { self.any_operand(word, statement) }
+    }
+
+    /// Takes an operand, which starts with `word` unless that is empty.
+    #[inline(never)]
+    fn any_operand(&mut self, word: &[u8], statement: &mut Statement) -> Result<(), Error> {
+        let start = self.cursor.position();
+        let is_negated_symbol = self.cursor.peek() == b'-' && self.at_negated_symbol();
         let operand = self.operand(word)?;
+        self.add_operand(&operand, start, statement)?.is_negated_symbol = is_negated_symbol && operand.register().is_none();
+        Ok(())
+    }
+
+    fn add_operand<'s>(&self, operand: &Operand, start: usize, statement: &'s mut Statement) -> Result<&'s mut Argument, Error> {
         if let OperandValue::Deferred(_) = operand.value {
             self.check_branch_target(statement, start)?;
         }
-        let added = statement.add_operand(self.isa.variant.registers, &operand, self.operand_span(start, statement)?)?;
-        added.is_negated_symbol = is_negated_symbol && operand.register().is_none();
-        Ok(())
+        statement.add_operand(self.isa.variant.registers, operand, self.operand_span(start, statement)?)
     }
 
     /// `scc` is a register, and after the operands of some instructions a modifier.
@@ -304,10 +331,10 @@ impl<'a> Parser<'_, 'a> {
     #[inline(never)]
     fn long_number(&mut self, extent: Extent) -> Result<OperandValue, Error> {
         let mut ahead = self.cursor;
-        let is_negative = ahead.eat(b'-');
+        let is_negative = !ahead.peek().is_ascii_digit() && ahead.eat(b'-');
         let first = ahead.skip_space();
         if first.is_ascii_digit() || (first == b'.' && ahead.peek_at(1).is_ascii_digit()) {
-            match ahead.number()? {
+            match ahead.long_number()? {
                 Number::Float(value) => {
                     self.cursor = ahead;
                     return Ok(OperandValue::Float(if is_negative { -value } else { value }));

@@ -11,6 +11,7 @@ pub const ACCUMULATOR_CODES: u16 = 512;
 /// No field holds this code; it stands for `off`.
 pub const OFF_CODE: u16 = 768;
 pub const VCC_CODE: u16 = 106;
+pub const FIRST_CONSTANT_CODE: u16 = 128;
 pub const LITERAL_CODE: u16 = 255;
 pub const LITERAL64_CODE: u16 = 254;
 

@@ -4,7 +4,7 @@ use crate::bits::{Bit, Bits, Draft, Field, Words};
 use crate::constant::Constant;
 use crate::operand::{Bank, Half, Register, Role};
 use crate::print::Column;
-use crate::register::{ACCUMULATOR_CODES, OFF_CODE, VCC_CODE, VECTOR_CODES};
+use crate::register::{ACCUMULATOR_CODES, FIRST_CONSTANT_CODE, OFF_CODE, VCC_CODE, VECTOR_CODES};
 use crate::size::Size;
 use crate::statement::{Fault, Statement, Traits};
 use crate::tables::{Name, NotationId, OP_SEL};
@@ -26,7 +26,7 @@ pub struct OperandSlot {
     pub mask: u16,
     /// The code is the field, shifted left by `shift`, with these bits set.
     pub base: u16,
-    /// The codes below this are read through the constant bus.
+    /// The codes below this are read through the constant bus, as are some named values above it.
     pub scalar_reads_below: u16,
     /// Where the printer remembers its text: without `.l`, with it, and where text depends on more than the code.
     pub columns: [Column; 3],
@@ -181,7 +181,7 @@ impl OperandSlot {
         let Bits(position, width) = self.field.0[0];
         (self.word, self.rotation) = (position / 32, position.wrapping_sub(self.shift) % 32);
         self.mask = (((1u64 << width) - 1) << self.shift) as u16;
-        self.scalar_reads_below = if matches!(self.role, Role::Read) { VECTOR_CODES } else { 0 };
+        self.scalar_reads_below = if matches!(self.role, Role::Read) { FIRST_CONSTANT_CODE } else { 0 };
         if self.notation.is_some() || !matches!(self.size, Size::Fixed) {
             return self;
         }
@@ -198,6 +198,10 @@ impl OperandSlot {
             let halved = if matches!(self.halves, Halves::None) { 0 } else { 1 << Bank::Vector as u32 };
             let banks = self.accepts.0 & ((2 << Bank::Vcc as u32) - 1) & !halved;
             self.expects = Traits::expected(banks, self.registers, self.registers <= self.even as u8);
+        }
+        // Before GFX8, an f16 takes an inline constant only where a literal could stand too.
+        if self.accepts.0 & Accepts::INLINE.0 != 0 && !matches!(self.constant, Constant::F16) {
+            self.expects = self.expects.or_inline_integer();
         }
         self
     }

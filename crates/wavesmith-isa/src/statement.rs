@@ -2,8 +2,8 @@
 
 use arrayvec::ArrayVec;
 
-use crate::constant::ConstantFault;
-use crate::operand::{Half, Operand, OperandValue, Register};
+use crate::constant::{ConstantFault, inline_integer};
+use crate::operand::{Half, Operand, OperandValue, Register, Storage};
 use crate::register::RegisterFile;
 use crate::slot::OperandSlot;
 use crate::tables::{Name, Names, NotationId};
@@ -19,8 +19,9 @@ pub struct Traits(u64);
 impl Traits {
     pub const NONE: Traits = Traits(0);
     const ODD: u64 = 1 << 24;
-    /// A half, a sign, or no register at all.
+    /// A half, a sign, or a value whose code depends on the slot.
     const IRREGULAR: u64 = 1 << 25;
+    const INLINE_INTEGER: u64 = 1 << 26;
 
     const fn size(count: u8) -> u64 {
         if count <= 32 { 1 << (31 + count) } else { Traits::IRREGULAR }
@@ -29,6 +30,10 @@ impl Traits {
     /// Those of any `count` registers from a set of banks.
     pub const fn expected(banks: u32, count: u8, may_be_odd: bool) -> Traits {
         Traits((banks as u64 | Traits::size(count) | may_be_odd as u64 * Traits::ODD) & !Traits::IRREGULAR)
+    }
+
+    pub const fn or_inline_integer(self) -> Traits {
+        Traits(self.0 | Traits::INLINE_INTEGER)
     }
 
     #[inline(always)]
@@ -41,7 +46,7 @@ impl Traits {
 #[derive(Clone, Debug)]
 pub struct Argument {
     pub traits: Traits,
-    /// What stands for it in an operand field, if it is a register.
+    /// What stands for it in an operand field, if it is a register or an inline integer.
     pub code: u16,
     pub operand: Operand,
     pub span: Span,
@@ -133,8 +138,9 @@ impl Statement {
     /// Adds an operand that is no register.
     #[inline(always)]
     pub fn add_value(&mut self, value: OperandValue, span: Span) -> Result<(), Error> {
-        let (traits, operand) = (Traits(Traits::IRREGULAR), Operand::new(value));
-        self.push(Argument { traits, code: 0, operand, span, is_negated_symbol: false })
+        let code = if let OperandValue::Integer(value) = value { inline_integer(value) } else { None };
+        let traits = Traits(if code.is_some() { Traits::INLINE_INTEGER } else { Traits::IRREGULAR });
+        self.push(Argument { traits, code: code.unwrap_or(0), operand: Operand::new(value), span, is_negated_symbol: false })
     }
 
     /// Adds any operand, and gives what is kept of it.
@@ -146,7 +152,8 @@ impl Statement {
         }
         let added = self.arguments.last_mut().expect("it was just added");
         added.operand = *operand;
-        added.traits.0 |= u64::from(operand.neg | operand.abs | operand.sext) * Traits::IRREGULAR;
+        let is_wrapped = operand.neg | operand.abs | operand.sext | (operand.storage != Storage::Shortest);
+        added.traits.0 |= u64::from(is_wrapped) * Traits::IRREGULAR;
         Ok(added)
     }
 

@@ -71,7 +71,18 @@ struct Parser<'p, 'a, 't> {
 
 #[inline(always)]
 pub fn parse(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Value> {
-    match expression(assembler, cursor, extent) {
+    finish(expression(assembler, cursor, extent), assembler)
+}
+
+/// Like [`parse`], with the loop inlined.
+#[inline(always)]
+pub fn parse_inline(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Value> {
+    finish(in_registers(assembler, cursor, extent), assembler)
+}
+
+#[inline(always)]
+fn finish(term: Option<Term>, assembler: &mut Assembler<'_>) -> Result<Value> {
+    match term {
         Some(term) => Ok(term.value()),
         None => Err(std::mem::take(&mut assembler.expressions.parsing).fault.expect("a failure leaves its error")),
     }
@@ -79,7 +90,12 @@ pub fn parse(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Ext
 
 #[inline(never)]
 fn expression(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Extent) -> Option<Term> {
-    // A copy that no call sees stays in registers.
+    in_registers(assembler, cursor, extent)
+}
+
+/// Works on a copy of the cursor that no call sees.
+#[inline(always)]
+fn in_registers(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>, extent: Extent) -> Option<Term> {
     let mut ahead = *cursor;
     let term = operations(assembler, &mut ahead, extent);
     cursor.seek(ahead.position());

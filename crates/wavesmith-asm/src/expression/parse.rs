@@ -12,7 +12,7 @@ impl wavesmith_isa::Expressions for Assembler<'_> {
     #[inline]
     fn parse(&mut self, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Value> {
         let start = cursor.position();
-        match grammar::parse(self, cursor, extent)? {
+        match grammar::parse_inline(self, cursor, extent)? {
             Value::Constant(constant) => Ok(Value::Constant(constant)),
             deferred => self.refuse_faults(deferred, cursor, start),
         }
