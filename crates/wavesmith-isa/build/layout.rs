@@ -143,9 +143,11 @@ impl<'a> Layouts<'a> {
         draft.shows_defaults |= notation.always || is_implied;
         draft.required_keys |= if required || is_implied { key } else { 0 };
         draft.modifier_defaults.fix(&field, default)?;
-        let (index, field) = (notation.index, field.source()?);
+        let may_show_unchanged = notation.always || field.bits.iter().any(|&bit| bit >= ZERO_BIT);
+        let (index, mask, field) = (notation.index, field.mask(), field.source()?);
         draft.modifiers.push(format!(
-            "ModifierSlot {{ notation: NotationId({index}), field: {field}, default: {default}, key: {}, always: {} }}",
+            "ModifierSlot {{ mask: Quad::new({mask:#x}), may_show_unchanged: {may_show_unchanged}, \
+             notation: NotationId({index}), field: {field}, default: {default}, key: {}, always: {} }}",
             notation.key.unwrap_or_default(),
             notation.always
         ));

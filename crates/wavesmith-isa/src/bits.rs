@@ -10,6 +10,7 @@ pub const MAX_WORDS: usize = 5;
 /// An instruction's words, then one that holds [`Bit::ZERO`] and a one, so that absent fields need no branch.
 /// With eight in all, no position is out of bounds.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(8))]
 pub struct Words(pub [u32; 8]);
 
 /// The first four words of an instruction, or a mask over them.
@@ -23,7 +24,10 @@ impl Quad {
 
     #[inline(always)]
     pub fn from_bytes(bytes: &[u8; 16]) -> Quad {
-        Quad(u32x4::from_array(std::array::from_fn(|word| u32::from_le_bytes(bytes.as_chunks().0[word]))))
+        match cfg!(target_endian = "little") {
+            true => Quad(u32x4::from_ne_bytes(*bytes)),
+            false => Quad::new(u128::from_le_bytes(*bytes)),
+        }
     }
 
     #[inline(always)]
@@ -112,7 +116,7 @@ impl Words {
     /// The first four words.
     #[inline(always)]
     pub fn low(&self) -> Quad {
-        Quad(u32x4::from_array(std::array::from_fn(|word| self.0[word])))
+        Quad(u32x4::from_array(self.0.as_chunks().0[0]))
     }
 
     /// The first two words.

@@ -128,7 +128,7 @@ impl Constant {
     }
 
     /// The inline code that gives the operand these bits.
-    #[inline]
+    #[inline(always)]
     fn inline_code(self, bits: u64, has_inverse_two_pi: bool) -> Option<u16> {
         let integer = match self {
             Constant::F16 | Constant::Bf16 => i64::from(bits as i16),

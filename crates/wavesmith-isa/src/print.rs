@@ -3,10 +3,10 @@
 mod memo;
 
 pub use memo::Column;
-use memo::Memo;
+use memo::{Memo, View};
 use wavesmith_target::Generation;
 
-use crate::bits::Words;
+use crate::bits::{Quad, Words};
 use crate::constant::Spelling;
 use crate::isa::SUFFIXES;
 use crate::notation::{self, Syntax};
@@ -22,8 +22,8 @@ pub struct Printer {
     isa: Isa,
     memo: &'static Memo,
     vgpr_msb: u8,
-    /// Which of a slot's columns applies to LLVM's text.
-    view: u8,
+    /// Which of a slot's columns applies to LLVM's text, and which to exact text.
+    views: [View; 2],
     /// LLVM cannot disassemble GFX6 and GFX7, so there is no text of its to follow.
     has_no_reference: bool,
 }
@@ -45,8 +45,11 @@ impl Printer {
     /// A printer in the state that [`Isa::vgpr_msb_after`] gave.
     pub fn with_vgpr_msb(isa: Isa, vgpr_msb: u8) -> Printer {
         let has_no_reference = isa.target().generation() < Generation::Gfx8;
-        let view = if vgpr_msb != 0 || has_no_reference { 2 } else { isa.target().true16.into() };
-        Printer { isa, memo: Memo::of(&isa), vgpr_msb, view, has_no_reference }
+        let views = match vgpr_msb != 0 || has_no_reference {
+            true => [View::Contextual; 2],
+            false => [if isa.target().true16 { View::Halves } else { View::Whole }, View::Halves],
+        };
+        Printer { isa, memo: Memo::of(&isa), vgpr_msb, views, has_no_reference }
     }
 
     /// Appends the text that LLVM prints, with no indent or line break.
@@ -109,7 +112,7 @@ impl Printer {
         }
         let changed = (words.low() ^ instruction.form.value() ^ layout.defaults) & layout.modifier_mask;
         if !changed.is_zero() || layout.behaviour.shows_defaults {
-            self.print_modifiers(instruction, style, text);
+            self.print_modifiers(instruction, changed, style, text);
         }
         if layout.behaviour.sets_vgpr_msb {
             *self = Printer::with_vgpr_msb(self.isa, self.isa.vgpr_msb_after(instruction, self.vgpr_msb));
@@ -119,7 +122,7 @@ impl Printer {
     /// Which of a slot's columns applies.
     #[inline(always)]
     fn view(&self, style: Style) -> usize {
-        usize::from(self.view.clamp(style.exact.into(), 2))
+        self.views[usize::from(style.exact)] as usize
     }
 
     #[inline(never)]
@@ -136,8 +139,9 @@ impl Printer {
     }
 
     #[inline(never)]
-    fn print_modifiers(&self, instruction: &Instruction, style: Style, text: &mut Text) {
-        for slot in instruction.layout().modifiers() {
+    fn print_modifiers(&self, instruction: &Instruction, changed: Quad, style: Style, text: &mut Text) {
+        let slots = instruction.layout().modifiers().iter();
+        for slot in slots.filter(|slot| !(changed & slot.mask).is_zero() || slot.may_show_unchanged) {
             let value = instruction.words.field(slot.field);
             if (value != slot.default || slot.always) && !self.hides(instruction, slot, style) {
                 notation::print_modifier(&self.isa, instruction, slot, value, style.exact, text);

@@ -28,7 +28,7 @@ pub struct OperandSlot {
     pub base: u16,
     /// The codes below this are read through the constant bus, as are some named values above it.
     pub scalar_reads_below: u16,
-    /// Where the printer remembers its text: without `.l`, with it, and where text depends on more than the code.
+    /// Where the printer remembers its text, for each way of viewing it.
     pub columns: [Column; 3],
     pub switch: Switch,
     pub switch_bit: Bit,

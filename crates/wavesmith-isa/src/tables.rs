@@ -291,6 +291,10 @@ pub struct Outline {
 }
 
 pub struct ModifierSlot {
+    /// The bits of its field.
+    pub mask: Quad,
+    /// Whether it may be printed though those bits are at their default.
+    pub may_show_unchanged: bool,
     pub notation: NotationId,
     pub field: Field,
     pub default: u32,

@@ -73,21 +73,29 @@ impl Text {
         self.length = 0;
     }
 
+    /// Makes room for `count` bytes after the text, and gives it.
     #[cold]
-    fn grow(&mut self, count: usize) {
+    fn grow(&mut self, count: usize) -> &mut [u8] {
         self.bytes.resize(self.length + count + self.length.clamp(256, 1 << 14), 0);
+        &mut self.bytes[self.length..]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_by_block<const N: usize>(&mut self) -> &mut [u8; N] {
+        &mut self.grow(N).as_chunks_mut().0[0]
     }
 
     /// Lets `fill` write in `N` bytes after the text, and keeps as many of them as it says.
     #[inline(always)]
     pub fn push_with<const N: usize>(&mut self, fill: impl FnOnce(&mut [u8; N]) -> usize) {
-        let length = self.length;
-        loop {
-            match self.bytes.get_mut(length..length.wrapping_add(N)).and_then(<[u8]>::first_chunk_mut) {
-                Some(room) => return self.length = length + fill(room),
-                None => self.grow(N),
-            }
-        }
+        // Without its top bit, which no length has, the sum needs no check for overflow.
+        let length = self.length & usize::MAX >> 1;
+        let room = match length + N <= self.bytes.len() {
+            true => &mut self.bytes[length..length + N].as_chunks_mut().0[0],
+            false => self.grow_by_block(),
+        };
+        self.length = length + fill(room);
     }
 
     /// Appends the first `count` bytes of `block`, which must have that many.

@@ -12,40 +12,51 @@ pub(super) fn push_address(address: u64, text: &mut Text) {
     text.push_block(&hex_digits(address, b'a'), 16);
 }
 
-/// Pads the line that starts at `line_start`, and appends `// address:` and the first `count` words.
+/// Pads the line that starts at `line_start`, and appends `// address:`, the first `count` words and a line break.
 #[inline(always)]
 pub(super) fn push_comment(line_start: usize, address: u64, words: &[u32; 5], count: usize, text: &mut Text) {
     const WORD_WIDTH: usize = 9;
     let padding = COMMENT_COLUMN.saturating_sub(text.len() - line_start);
-    text.push_with(|room: &mut [u8; 72]| {
+    // The high half of an address has at least four digits.
+    let (high, high_width) = match address >> 32 {
+        0 => (*b"00000000", 4),
+        high => high_digits(high),
+    };
+    text.push_with(#[inline(always)] |room: &mut [u8; 160]| {
         room[..64].fill(b' ');
-        room[padding..][..8].copy_from_slice(b"// 0000 ");
-        padding + 7
-    });
-    if address >> 32 != 0 {
-        push_high_address(address, text);
-    }
-    // How many words there are is a toss-up that a processor cannot predict, so three are formatted and the count picks.
-    let word = |index: usize| u64::from(words[index]);
-    let digits = [address << 32 | word(0), word(1) << 32 | word(2)].map(|pair| hex_digits(pair, b'A'));
-    text.push_with(|room: &mut [u8; 36]| {
-        for (digits, start) in digits.as_flattened().as_chunks::<8>().0.iter().zip([0, 10, 19, 28]) {
-            room[start..start + 8].copy_from_slice(digits);
+        room[padding..][..2].copy_from_slice(b"//");
+        room[padding + 3..][..8].copy_from_slice(&high);
+        let start = padding + 3 + high_width.min(8);
+        let room = &mut room[start..][..64];
+        
+        // Whether there are one, two or three words cannot be predicted, so three are formatted and the count picks.
+        put_pair(room, address, words[0], [0, 10]);
+        put_pair(room, words[1].into(), words[2], [19, 28]);
+        if count > 3 {
+            put_pair(room, words[3].into(), words[4], [37, 46]);
         }
-        (room[8], room[9], room[18], room[27]) = (b':', b' ', b' ', b' ');
-        WORD_WIDTH * (1 + count.min(3))
+        let end = WORD_WIDTH * (1 + count.min(5));
+        (room[8], room[9]) = (b':', b' ');
+        room[end] = b'\n';
+        start + end + 1
     });
-    for &word in words.iter().take(count).skip(3) {
-        text.push(b' ');
-        text.push_block(&hex_digits(u64::from(word) << 32, b'A'), 8);
+}
+
+/// Writes the digits of two words, each at its start and with a space after it.
+#[inline(always)]
+fn put_pair(room: &mut [u8], first: u64, second: u32, starts: [usize; 2]) {
+    let digits = hex_digits(first << 32 | u64::from(second), b'A');
+    for (digits, start) in digits.as_chunks::<8>().0.iter().zip(starts) {
+        room[start..start + 8].copy_from_slice(digits);
+        room[start + 8] = b' ';
     }
 }
 
-/// Puts the high digits of an address in place of the last four zeros.
+/// The digits of an address's high half, and how many of them to show.
 #[cold]
-fn push_high_address(address: u64, text: &mut Text) {
-    text.truncate(text.len() - 4);
-    let _ = write!(text, "{:04X}", address >> 32);
+fn high_digits(high: u64) -> ([u8; 8], usize) {
+    let width = (high.ilog2() as usize / 4 + 1).max(4);
+    (hex_digits(high << (64 - 4 * width), b'A').as_chunks().0[0], width)
 }
 
 /// Appends one word, or the bytes that are left if they are fewer, and returns the size.
@@ -59,10 +70,11 @@ pub(super) fn push_undecodable(bytes: &[u8], address: u64, line_start: usize, te
             let _ = write!(text, "{}{byte:#04x}", if index == 0 { ".byte " } else { ", " });
         }
         push_comment(line_start, address, &[0; 5], 0, text);
+        text.truncate(text.len() - 1);
         for byte in bytes {
             let _ = write!(text, " {byte:02X}");
         }
+        text.push(b'\n');
     }
-    text.push(b'\n');
     bytes.len().min(4)
 }

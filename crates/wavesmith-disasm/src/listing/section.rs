@@ -182,6 +182,7 @@ impl<'a> SectionListing<'a> {
         start
     }
 
+    #[inline(never)]
     fn list_code(&self, range: Range<usize>, until: usize, position: &mut Position, text: &mut Text) -> usize {
         let Range { start: mut offset, end } = range;
         let passed = self.relocations.partition_point(|relocation| relocation.offset < offset as u64);
@@ -226,7 +227,6 @@ impl<'a> SectionListing<'a> {
         } else {
             self.push_jump(instruction, address, line_start, printer, text);
         }
-        text.push(b'\n');
         instruction.size()
     }
 
@@ -251,16 +251,18 @@ impl<'a> SectionListing<'a> {
         }
     }
 
+    /// Adds the target's name to the line that has just ended.
     fn push_target(&self, target: u64, text: &mut Text) {
         let home = self.object.place_of(self.id, target).map_or(self.id, |place| place.section);
         if let Some(heading) = heading_over(self.headings.of(home), target) {
-            text.push_str(" <");
+            text.truncate(text.len() - 1);
+            text.push_block(b" <", 2);
             self.options.push_name(&heading.name, text);
             if target != heading.address {
                 text.push(b'+');
                 text.push_hex(target - heading.address);
             }
-            text.push(b'>');
+            text.push_block(b">\n", 2);
         }
     }
 

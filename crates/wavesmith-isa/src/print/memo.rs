@@ -12,6 +12,16 @@ const SIZES: [u8; 6] = [1, 2, 3, 4, 8, 16];
 const COLUMNS: usize = 2 * (SIZES.len() + 1);
 const CODES: usize = OFF_CODE as usize + 1;
 
+/// How a register's text follows from its code. An operand's slot has a column for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    /// A low half is printed as the whole register.
+    Whole,
+    Halves,
+    /// It takes more than the code.
+    Contextual,
+}
+
 /// Where a column starts in a [`Memo`].
 #[derive(Clone, Copy)]
 pub struct Column(u16);

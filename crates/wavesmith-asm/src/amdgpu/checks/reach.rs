@@ -29,7 +29,7 @@ pub struct Walker<'a> {
     object: &'a Object<'a>,
     /// Where functions start, in order. Code does not run on from one into the next.
     starts: Vec<Address>,
-    /// For each word of each section, the last walk that came by.
+    /// For each word of each section, the last walk that came by. A section has none until one does.
     visits: Vec<Vec<u32>>,
     walk: u32,
     /// For the first SGPR of each pair, the address that this walk last saw being computed in it.
@@ -48,7 +48,7 @@ impl<'a> Walker<'a> {
         let mut starts: Vec<_> = functions.chain(entries).collect();
         starts.sort_unstable();
         let sizes = || (0..object.sections.len()).map(|section| code(object, section as SectionId).len());
-        let visits = sizes().map(|size| vec![0; size.div_ceil(WORD)]).collect();
+        let visits = vec![Vec::new(); object.sections.len()];
         Walker {
             isa,
             object,
@@ -96,6 +96,7 @@ impl<'a> Walker<'a> {
     /// Goes on from `start` until control leaves, or comes to code seen before. Gives the offset where it stopped.
     fn follow(&mut self, start: Address, pending: &mut Vec<Address>) -> usize {
         let limit = self.function(start).end.offset;
+        self.visits[start.section as usize].resize(code(self.object, start.section).len().div_ceil(WORD), 0);
         let mut end = start.offset;
         for (offset, instruction) in decode(self.isa, self.object, start, if self.bytes_left == 0 { 0 } else { limit })
         {
