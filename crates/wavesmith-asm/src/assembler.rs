@@ -120,7 +120,7 @@ impl<'a> Assembler<'a> {
             expanded_bytes: 0,
             sources: Sources::default(),
             reports: Reports::default(),
-            symbols: Symbols::default(),
+            symbols: Symbols::new(),
             expressions: Expressions::default(),
             sections: Sections::default(),
             section_stack: SectionStack::default(),

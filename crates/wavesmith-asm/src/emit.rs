@@ -27,8 +27,14 @@ impl Pattern {
         let start = bytes.len() + length % self.size;
         bytes.resize(bytes.len() + length, 0);
         if self.value != 0 {
-            let copy = &self.value.to_le_bytes()[..self.size];
-            bytes[start..].chunks_exact_mut(self.size).for_each(|chunk| chunk.copy_from_slice(copy));
+            let filled = &mut bytes[start..];
+            let mut done = self.size.min(filled.len());
+            filled[..done].copy_from_slice(&self.value.to_le_bytes()[..done]);
+            while done < filled.len() {
+                let count = done.min(filled.len() - done);
+                filled.copy_within(..count, done);
+                done += count;
+            }
         }
     }
 }

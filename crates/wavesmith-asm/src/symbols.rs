@@ -62,7 +62,6 @@ struct NumberedLabels {
     next: Option<SymbolId>,
 }
 
-#[derive(Default)]
 pub struct Symbols {
     symbols: Vec<Symbol>,
     names: Vec<u8>,
@@ -71,6 +70,13 @@ pub struct Symbols {
 }
 
 impl Symbols {
+    /// With room for a small kernel, whose time would otherwise go to growing.
+    pub fn new() -> Symbols {
+        const COUNT: usize = 56;
+        let (symbols, names) = (Vec::with_capacity(COUNT), Vec::with_capacity(16 * COUNT));
+        Symbols { symbols, names, by_name: NameTable::with_capacity(COUNT), numbered: HashMap::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.symbols.len()
     }
@@ -84,9 +90,15 @@ impl Symbols {
         self[id].name_in(&self.names)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
-        self.by_name.find(name, |id| self.name(id))
+        self.find_at_start(name, name.len())
+    }
+
+    /// The symbol whose name is the first `length` bytes of `text`. With text after it, a name is found sooner.
+    #[inline(always)]
+    pub fn find_at_start(&self, text: &[u8], length: usize) -> Option<SymbolId> {
+        self.by_name.find(text, length, |id| self.name(id))
     }
 
     /// The symbol of this name, made if it is new.

@@ -1,6 +1,5 @@
 //! An instruction, and what can be read from it.
 
-use arrayvec::ArrayVec;
 use wavesmith_target::WaveSize;
 
 use crate::bits::{MAX_WORDS, Words};
@@ -10,8 +9,11 @@ use crate::operand::{Bank, DecodedOperand, Operand, OperandValue, Register, Role
 use crate::register::{Meaning, OFF_CODE, VECTOR_CODES};
 use crate::size::Sizes;
 use crate::slot::OperandSlot;
-use crate::tables::{Form, Layout};
+use crate::tables::{Behaviour, Form, Layout};
 use crate::{Isa, Number};
+
+/// The registers that an instruction may use without naming them.
+const IMPLICIT: [(&str, Bank); 4] = [("vcc", Bank::Vcc), ("exec", Bank::Exec), ("m0", Bank::M0), ("scc", Bank::Scc)];
 
 /// The kind of an instruction, which is the same across generations and across its forms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -161,7 +163,7 @@ impl Instruction {
     /// The distance in bytes from the start of a branch or call to its target.
     #[inline]
     pub fn branch_distance(&self) -> Option<i64> {
-        let last = self.layout().operands().last().filter(|_| self.flow() != Flow::Next)?;
+        let last = (self.flow() != Flow::Next).then(|| self.layout().operands().last())??;
         matches!(last.notation?.syntax, Syntax::Branch).then(|| 4 + 4 * i64::from(self.words.field(last.field) as i16))
     }
 
@@ -184,42 +186,46 @@ impl Instruction {
 impl Isa {
     /// The operands in written order, then the implicit ones. `vgpr_msb` is the state that
     /// [`Isa::vgpr_msb_after`] tracks, 0 at the start of a function.
+    #[inline]
     pub fn operands(&self, instruction: &Instruction, vgpr_msb: u8) -> impl Iterator<Item = DecodedOperand> + use<> {
-        let (layout, words) = (instruction.layout(), &instruction.words);
-        let mut operands = ArrayVec::<_, 20>::new();
-        for slot in layout.operands() {
-            let role = if words.bit(slot.written_if) { Role::ReadWrite } else { slot.role };
-            let mut add = |mut operand: Operand| {
-                if let OperandValue::Register(register) = &mut operand.value {
-                    register.first += slot.high_bits(*register, vgpr_msb);
-                }
-                operands.push(DecodedOperand { field: slot.name.text(), role, implicit: false, operand });
+        let (isa, instruction, behaviour) = (*self, *instruction, &instruction.layout().behaviour);
+        let (mut slots, mut entry) = (instruction.layout().operands(), 0);
+        let mut implicit = IMPLICIT.iter();
+        std::iter::from_fn(move || {
+            let Some(slot) = slots.first() else {
+                return implicit.find_map(|&(field, bank)| isa.implicit_operand(behaviour, field, bank));
             };
-            if slot.is_address() {
-                self.address(instruction, slot)
-                    .for_each(|register| add(Operand::new(OperandValue::Register(register))));
-            } else {
-                add(self.operand(instruction, slot));
+            let (mut operand, is_last) = match slot.is_address() {
+                true => isa.address_entry(&instruction, slot, entry),
+                false => (isa.operand(&instruction, slot), true),
+            };
+            (slots, entry) = if is_last { (&slots[1..], 0) } else { (slots, entry + 1) };
+            if let OperandValue::Register(register) = &mut operand.value {
+                register.first += slot.high_bits(*register, vgpr_msb);
             }
-        }
-        operands.extend(self.implicit_operands(layout));
-        operands.into_iter()
+            let role = if instruction.words.bit(slot.written_if) { Role::ReadWrite } else { slot.role };
+            Some(DecodedOperand { field: slot.name.text(), role, implicit: false, operand })
+        })
     }
 
-    fn implicit_operands(&self, layout: &Layout) -> impl Iterator<Item = DecodedOperand> {
-        let lanes = if self.target().wave_size == WaveSize::Wave64 { 2 } else { 1 };
-        let banks =
-            [("vcc", Bank::Vcc, lanes), ("exec", Bank::Exec, lanes), ("m0", Bank::M0, 1), ("scc", Bank::Scc, 1)];
-        banks.into_iter().filter_map(|(field, bank, count)| {
-            let role = match (layout.behaviour.reads >> bank as u32 & 1, layout.behaviour.writes >> bank as u32 & 1) {
-                (0, 0) => return None,
-                (_, 0) => Role::Read,
-                (0, _) => Role::Write,
-                _ => Role::ReadWrite,
-            };
-            let operand = Operand::new(OperandValue::Register(Register::new(bank, 0, count)));
-            Some(DecodedOperand { field, role, implicit: true, operand })
-        })
+    #[inline]
+    fn implicit_operand(&self, behaviour: &Behaviour, field: &'static str, bank: Bank) -> Option<DecodedOperand> {
+        let role = match (behaviour.reads >> bank as u32 & 1, behaviour.writes >> bank as u32 & 1) {
+            (0, 0) => return None,
+            (_, 0) => Role::Read,
+            (0, _) => Role::Write,
+            _ => Role::ReadWrite,
+        };
+        let is_pair = matches!(bank, Bank::Vcc | Bank::Exec) && self.target().wave_size == WaveSize::Wave64;
+        let operand = Register::new(bank, 0, 1 + u8::from(is_pair)).into();
+        Some(DecodedOperand { field, role, implicit: true, operand })
+    }
+
+    /// One entry of an image's address, and whether it is the last.
+    #[inline(never)]
+    fn address_entry(&self, instruction: &Instruction, slot: &OperandSlot, index: usize) -> (Operand, bool) {
+        let mut entries = self.address(instruction, slot).skip(index);
+        (Operand::new(entries.next().map_or(OperandValue::Off, OperandValue::Register)), entries.next().is_none())
     }
 
     #[inline]
@@ -234,6 +240,7 @@ impl Isa {
     }
 
     /// A reserved code reads as its number.
+    #[inline]
     fn operand(&self, instruction: &Instruction, slot: &OperandSlot) -> Operand {
         let words = &instruction.words;
         if let Some(notation) = slot.notation {
@@ -244,7 +251,7 @@ impl Isa {
             )));
         }
         let ((code, half), count) = (slot.code(words), self.sizes(instruction).registers(slot));
-        let literal = instruction.literal().map_or(0, |(_, bits)| bits);
+        let literal = || instruction.literal().map_or(0, |(_, bits)| bits);
         let meaning = (code < VECTOR_CODES).then(|| self.variant.registers.meanings[usize::from(code)]);
         let (value, storage) = match (self.variant.registers.register_at(code, count), meaning) {
             _ if code == OFF_CODE || count == 0 => (OperandValue::Off, Storage::Shortest),
@@ -254,10 +261,10 @@ impl Isa {
                 Number::Float(value) => (OperandValue::Float(value), Storage::Shortest),
             },
             (_, Some(Meaning::Literal)) if slot.constant == Constant::Signed64 => {
-                (OperandValue::Integer((literal as i32).into()), Storage::Literal)
+                (OperandValue::Integer((literal() as i32).into()), Storage::Literal)
             }
-            (_, Some(Meaning::Literal)) => (OperandValue::Integer((literal as u32).into()), Storage::Literal),
-            (_, Some(Meaning::Literal64)) => (OperandValue::Integer(literal as i64), Storage::Literal64),
+            (_, Some(Meaning::Literal)) => (OperandValue::Integer((literal() as u32).into()), Storage::Literal),
+            (_, Some(Meaning::Literal64)) => (OperandValue::Integer(literal() as i64), Storage::Literal64),
             _ => (OperandValue::Integer(code.into()), Storage::Shortest),
         };
         Operand { value, storage, neg: words.bit(slot.neg), abs: words.bit(slot.abs), sext: words.bit(slot.sext) }

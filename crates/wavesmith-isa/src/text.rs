@@ -76,7 +76,7 @@ impl Text {
     /// Makes room for `count` bytes after the text, and gives it.
     #[cold]
     fn grow(&mut self, count: usize) -> &mut [u8] {
-        self.bytes.resize(self.length + count + self.length.clamp(256, 1 << 14), 0);
+        self.bytes.resize(self.length + count + self.length.clamp(512, 1 << 14), 0);
         &mut self.bytes[self.length..]
     }
 

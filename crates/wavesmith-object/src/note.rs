@@ -29,6 +29,7 @@ impl<'a> Note<'a> {
 
     /// Appends this record to a section. Its parts are padded to multiples of 4 from the section's start.
     pub fn write(&self, section: &mut Vec<u8>) {
+        section.reserve(12 + self.name.len() + self.data.len() + 2 * ALIGNMENT);
         for word in [self.name.len() as u32 + 1, self.data.len() as u32, self.kind] {
             section.extend_from_slice(&word.to_le_bytes());
         }

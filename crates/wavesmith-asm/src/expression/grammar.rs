@@ -152,10 +152,8 @@ fn term(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>) -> Option<(Term,
 /// The value and the length of the name at the start of `text`, if it is a constant and calls no function.
 #[inline(never)]
 fn constant_symbol(symbols: &Symbols, text: &[u8]) -> Option<(i64, NonZeroUsize)> {
-    let mut cursor = Cursor::new(text, 0);
-    let name = cursor.word();
-    let length = NonZeroUsize::new(name.len())?;
-    let symbol = &symbols[symbols.find(name)?];
+    let length = NonZeroUsize::new(Cursor::new(text, 0).word().len())?;
+    let symbol = &symbols[symbols.find_at_start(text, length.get())?];
     match symbol.definition {
         Definition::Variable(Value::Constant(number)) if !symbol.names_function => Some((number, length)),
         _ => None,

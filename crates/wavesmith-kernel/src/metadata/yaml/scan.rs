@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use wavesmith_isa::Error;
+use wavesmith_isa::{Cursor, Error};
 
 /// Whether a node is inside brackets or braces, where commas and brackets end plain text.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,15 +18,6 @@ pub(super) struct Scanner<'a> {
     pub position: usize,
     pub line_start: usize,
 }
-
-/// The bytes at which plain text may end.
-static MAY_END_PLAIN: [bool; 256] = {
-    let (mut table, mut bytes) = ([false; 256], b"\n\r:#;/,[]{}".as_slice());
-    while let [byte, rest @ ..] = bytes {
-        (table[*byte as usize], bytes) = (true, rest);
-    }
-    table
-};
 
 fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
@@ -85,21 +76,15 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn skip_blanks(&mut self) {
-        // Indentation is half of all metadata, so spaces are counted eight at a time.
-        while let Some(&chunk) = self.rest().first_chunk() {
-            let spaces = (u64::from_le_bytes(chunk) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
-            self.position += spaces;
-            if spaces < 8 {
-                break;
-            }
-        }
-        while matches!(self.peek(), b' ' | b'\t') {
-            self.position += 1;
-        }
+        let mut cursor = Cursor::new(self.text, self.position);
+        cursor.skip_blanks();
+        self.position = cursor.position();
     }
 
     pub fn skip_to_line_break(&mut self) {
-        self.position += memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
+        let mut cursor = Cursor::new(self.text, self.position);
+        cursor.skip_until([b'\r']);
+        self.position = cursor.position();
     }
 
     fn take_line_break(&mut self) {
@@ -147,8 +132,10 @@ impl<'a> Scanner<'a> {
         let start = self.position;
         let in_flow = |byte| context == Context::Flow && is_flow_indicator(byte);
         loop {
-            self.position += self.rest().iter().take_while(|&&byte| !MAY_END_PLAIN[usize::from(byte)]).count();
-            match self.peek() {
+            let mut cursor = Cursor::new(self.text, self.position);
+            let next = cursor.skip_until(*b"\r:#;/,[]{}");
+            self.position = cursor.position();
+            match next {
                 b'\n' | b'\r' => break,
                 b':' if is_blank(self.peek_at(1)) || in_flow(self.peek_at(1)) => break,
                 byte if in_flow(byte) || self.at_comment() => break,

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 
 use serde::{Serialize, Serializer};
 use wavesmith_disasm::{CodeObject, Decoded, Function};
-use wavesmith_isa::{Bank, DecodedOperand, Half, OperandValue, Printer, Register, Role, Text};
+use wavesmith_isa::{Bank, DecodedOperand, Half, OperandValue, Printer, Register, Role, Text, hex_digits};
 
 #[derive(Serialize)]
 struct InstructionRecord<'a> {
@@ -163,7 +163,11 @@ fn as_text<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, 
 }
 
 fn as_hex<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&fmt::from_fn(|f| bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}"))))
+    let digits = |chunk: &[u8]| hex_digits(chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), b'a');
+    let write = |f: &mut fmt::Formatter<'_>, chunk: &[u8]| {
+        f.write_str(str::from_utf8(&digits(chunk)[16 - 2 * chunk.len()..]).map_err(|_| fmt::Error)?)
+    };
+    serializer.collect_str(&fmt::from_fn(|f| bytes.chunks(8).try_for_each(|chunk| write(f, chunk))))
 }
 
 pub fn as_map<S: Serializer>(pairs: &[(&str, impl Serialize)], serializer: S) -> Result<S::Ok, S::Error> {
