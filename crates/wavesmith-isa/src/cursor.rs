@@ -1,5 +1,7 @@
 //! A position in source text. The assembler and the instruction parser move the same cursor; there are no tokens.
 
+use std::num::NonZero;
+
 use wide::{i8x16, u8x16};
 
 /// Source text and a position in it. Past its end, the text reads as line breaks.
@@ -179,12 +181,10 @@ impl<'a> Cursor<'a> {
     /// Like [`Cursor::name`], but it may start with a digit, as `2D_ARRAY` does.
     #[inline(always)]
     pub fn word(&mut self) -> &'a [u8] {
-        let (start, rest) = (self.position, self.rest());
-        self.skip_blocks(|block| {
-            let letters = between(block | u8x16::splat(0x20), b'a', b'z');
-            !(letters | between(block, b'0', b'9') | among(block, *b"_.$?")).to_bitmask()
-        });
-        &rest[..rest.len().min(self.position - start)]
+        let rest = self.rest();
+        let length = short_word_length(self.ahead()).unwrap_or_else(|| long_word_length(rest));
+        self.advance(length);
+        &rest[..rest.len().min(length)]
     }
 
     /// How many hexadecimal digits come next.
@@ -205,11 +205,12 @@ impl<'a> Cursor<'a> {
     /// Moves to the first byte for which `stops` sets a bit. It must do so for a line break.
     #[inline(always)]
     fn skip_blocks(&mut self, stops: impl Fn(u8x16) -> u32) {
-        let found = stops(u8x16::from_array(self.ahead())) as u16;
-        self.position = match found {
-            0 => first_stop(self.text, self.position + BLOCK, stops),
-            _ => self.position + found.trailing_zeros() as usize,
-        };
+        loop {
+            match stops(u8x16::from_array(self.ahead())) as u16 {
+                0 => self.advance(BLOCK),
+                found => return self.advance(found.trailing_zeros() as usize),
+            }
+        }
     }
 
     /// The next eight bytes, the first in the low bits.
@@ -231,16 +232,25 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// Out of line, as a loop would load its constants even where the first block is enough.
+/// A bit for each byte that no name can hold.
+#[inline(always)]
+fn ends_of_word(block: u8x16) -> u32 {
+    let letters = between(block | u8x16::splat(0x20), b'a', b'z');
+    !(letters | between(block, b'0', b'9') | among(block, *b"_.$?")).to_bitmask()
+}
+
+/// The length of the word that starts a block, if it ends there too.
+#[inline(always)]
+pub fn short_word_length(block: [u8; BLOCK]) -> Option<usize> {
+    NonZero::new(ends_of_word(u8x16::from_array(block)) as u16).map(|ends| ends.trailing_zeros() as usize)
+}
+
+/// Out of line, as a loop would load its constants even where one block is enough.
 #[inline(never)]
-fn first_stop(text: &[u8], position: usize, stops: impl Fn(u8x16) -> u32) -> usize {
-    let mut cursor = Cursor::new(text, position);
-    loop {
-        match stops(u8x16::from_array(cursor.ahead())) as u16 {
-            0 => cursor.advance(BLOCK),
-            found => return cursor.position + found.trailing_zeros() as usize,
-        }
-    }
+fn long_word_length(text: &[u8]) -> usize {
+    let mut cursor = Cursor::new(text, BLOCK);
+    cursor.skip_blocks(ends_of_word);
+    cursor.position
 }
 
 /// The block at a position that is near the end of the text.

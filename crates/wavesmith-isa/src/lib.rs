@@ -31,7 +31,7 @@ mod tables;
 mod text;
 
 pub use builder::Builder;
-pub use cursor::{Cursor, continues_name, starts_name};
+pub use cursor::{Cursor, continues_name, short_word_length, starts_name};
 pub use decode::Undecodable;
 pub use encode::{Parsed, RegisterUsage};
 pub use error::{Error, ErrorDetails, Span};

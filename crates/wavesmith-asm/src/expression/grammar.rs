@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use arrayvec::ArrayVec;
-use wavesmith_isa::{Cursor, Error, Extent, Number, Span, Value, continues_name, starts_name};
+use wavesmith_isa::{Cursor, Error, Extent, Number, Span, Value, continues_name, short_word_length, starts_name};
 
 use super::{Binary, Node, Specifier, Unary};
 use crate::Result;
@@ -152,7 +152,21 @@ fn term(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>) -> Option<(Term,
 /// The value and the length of the name at the start of `text`, if it is a constant and calls no function.
 #[inline(never)]
 fn constant_symbol(symbols: &Symbols, text: &[u8]) -> Option<(i64, NonZeroUsize)> {
-    let length = NonZeroUsize::new(Cursor::new(text, 0).word().len())?;
+    // Where the name is known to be short, finding it compiles to code without any call.
+    match text.first_chunk().copied().and_then(short_word_length) {
+        Some(length) => constant_at_start(symbols, text, length),
+        None => any_constant_symbol(symbols, text),
+    }
+}
+
+#[inline(never)]
+fn any_constant_symbol(symbols: &Symbols, text: &[u8]) -> Option<(i64, NonZeroUsize)> {
+    constant_at_start(symbols, text, Cursor::new(text, 0).word().len())
+}
+
+#[inline(always)]
+fn constant_at_start(symbols: &Symbols, text: &[u8], length: usize) -> Option<(i64, NonZeroUsize)> {
+    let length = NonZeroUsize::new(length)?;
     let symbol = &symbols[symbols.find_at_start(text, length.get())?];
     match symbol.definition {
         Definition::Variable(Value::Constant(number)) if !symbol.names_function => Some((number, length)),

@@ -148,8 +148,6 @@ impl Template {
             append(text, source, span);
             mark
         }));
-        // Text is read in blocks, which is slower where less than one is left.
-        text.push_block(&[b' '; 15], 15);
     }
 }
 
