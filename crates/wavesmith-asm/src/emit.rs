@@ -41,15 +41,15 @@ impl Pattern {
 
 /// Checks that `size` bytes hold a value, read as signed or as unsigned.
 #[inline]
-pub fn check_fit(value: i64, size: usize, span: &Span) -> Result {
+pub fn check_fit(value: i64, size: usize, span: impl FnOnce() -> Span) -> Result {
     let bits = 8 * size as u32;
-    if bits >= 64 || (-1 << (bits - 1)..1 << bits).contains(&value) { Ok(()) } else { Err(misfit(value, bits, span)) }
+    if bits >= 64 || (-1 << (bits - 1)..1 << bits).contains(&value) { Ok(()) } else { Err(misfit(value, bits, span())) }
 }
 
 #[cold]
-fn misfit(value: i64, bits: u32, span: &Span) -> Error {
+fn misfit(value: i64, bits: u32, span: Span) -> Error {
     let (least, most) = (-1i64 << (bits - 1), (1i64 << bits) - 1);
-    Error::new(span.clone(), format!("{value} does not fit in {bits} bits, whose range is {least} to {most}"))
+    Error::new(span, format!("{value} does not fit in {bits} bits, whose range is {least} to {most}"))
         .strict("data-overflow")
         .help(format!("use a wider directive, or keep the low bits with `& {most:#x}`"))
 }
@@ -83,15 +83,18 @@ impl Assembler<'_> {
     }
 
     /// Emits a value of 1, 2, 4 or 8 bytes that was written at `span`.
-    #[inline]
-    pub fn emit_value(&mut self, value: Value, size: usize, span: Span) -> Result {
+    #[inline(always)]
+    pub fn emit_value(&mut self, value: Value, size: usize, span: impl FnOnce() -> Span) -> Result {
         match value {
             Value::Constant(constant) => {
-                check_fit(constant, size, &span)?;
-                self.emit_bytes(&constant.to_le_bytes()[..size]);
+                check_fit(constant, size, span)?;
+                // A copy of a fixed size needs no call.
+                let bytes = &mut self.sections.current().bytes;
+                bytes.extend_from_slice(&constant.to_le_bytes());
+                bytes.truncate(bytes.len() - 8 + size);
             }
             Value::Deferred(_) => {
-                let location = self.locate(span);
+                let location = self.locate(span());
                 self.emit_field(value, size, location);
             }
         }

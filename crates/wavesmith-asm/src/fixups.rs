@@ -105,7 +105,7 @@ impl Assembler<'_> {
         match &field.kind {
             FieldKind::Instruction(fixup) => fixup.apply(number, bytes)?,
             _ => {
-                check_fit(number, field.size(), &(0..0))?;
+                check_fit(number, field.size(), || 0..0)?;
                 bytes[..field.size()].copy_from_slice(&number.to_le_bytes()[..field.size()]);
             }
         }

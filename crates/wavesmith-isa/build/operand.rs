@@ -173,13 +173,7 @@ impl<'a> Operands<'a> {
         let flags: Vec<_> = kind[end..].split('+').skip(1).collect();
         let mut slot = match kind[..end].split_once('.') {
             Some((class, value_type)) => {
-                let mut builder = CodedSlot {
-                    name,
-                    format,
-                    flags,
-                    used: 0,
-                    view: self.view,
-                };
+                let mut builder = CodedSlot { name, format, flags, used: 0, view: self.view };
                 builder.build(self.class(class)?, &ValueType::parse(value_type, self.view)?)?
             }
             None => self.immediate(format.field(name)?, &kind[..end])?,

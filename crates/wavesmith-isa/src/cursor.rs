@@ -191,7 +191,9 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub(crate) fn hexadecimal_length(mut self) -> usize {
         let start = self.position;
-        self.skip_blocks(|block| !(between(block | u8x16::splat(0x20), b'a', b'f') | between(block, b'0', b'9')).to_bitmask());
+        self.skip_blocks(|block| {
+            !(between(block | u8x16::splat(0x20), b'a', b'f') | between(block, b'0', b'9')).to_bitmask()
+        });
         self.position - start
     }
 

@@ -9,9 +9,7 @@ use crate::register::{FIRST_CONSTANT_CODE, LITERAL_CODE, LITERAL64_CODE, OFF_COD
 use crate::size::{ALWAYS_POSSIBLE, Size, Sizes};
 use crate::slot::{Accepts, Halves, OperandSlot};
 use crate::statement::{Argument, Fault, Mismatch, Statement, Wrapper};
-use crate::tables::{
-    FULL_WIDTH_LITERALS, Form, INLINE_INVERSE_TWO_PI, Layout, NotationId, PARTIAL_ADDRESS_LISTS,
-};
+use crate::tables::{FULL_WIDTH_LITERALS, Form, INLINE_INVERSE_TWO_PI, Layout, NotationId, PARTIAL_ADDRESS_LISTS};
 use crate::{Error, Instruction, Isa, Number, explain, rules};
 
 /// For each bank, one more than the highest register that is named.
@@ -259,9 +257,7 @@ impl<'a> Encoder<'a> {
 
     /// LLVM folds `neg` into a dual instruction's constant only after a move, or where VOPD3 does not fit.
     fn prefers_sign_bit(&self) -> bool {
-        let fits = |form: Form| {
-            form.layout().framing.words == 3 && self.isa.attempt(self.statement, form).is_ok()
-        };
+        let fits = |form: Form| form.layout().framing.words == 3 && self.isa.attempt(self.statement, form).is_ok();
         self.statement.partner_place.as_ref().is_some_and(|place| place.1 > 2)
             && self.statement.mnemonic.forms().any(fits)
     }

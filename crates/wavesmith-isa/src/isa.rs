@@ -7,8 +7,8 @@ use wavesmith_target::Target;
 
 use crate::hash::{key_of, slot_of};
 use crate::tables::{
-    Feature, Form, LAYOUTS, Layout, MNEMONIC_NAMES, MNEMONIC_SLOTS, Spelling, VARIANTS, Variant,
-    index, list, variant_index,
+    Feature, Form, LAYOUTS, Layout, MNEMONIC_NAMES, MNEMONIC_SLOTS, Spelling, VARIANTS, Variant, index, list,
+    variant_index,
 };
 
 /// No mnemonic is longer, with its suffix.

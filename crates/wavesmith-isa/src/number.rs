@@ -1,5 +1,7 @@
 //! Number literals.
 
+use std::num::NonZero;
+
 use crate::cursor::{continues_name, short_decimal};
 use crate::{Cursor, Error};
 
@@ -11,6 +13,13 @@ pub enum Number {
     Float(f64),
 }
 
+/// The value and the length of the number whose `0x` is at `start`.
+#[inline(never)]
+fn hexadecimal(text: &[u8], start: usize) -> Option<(u64, NonZero<usize>)> {
+    let mut cursor = Cursor::new(text, start + 2);
+    cursor.hexadecimal_digits().zip(NonZero::new(cursor.position() - start))
+}
+
 impl Cursor<'_> {
     /// Takes the unsigned number at the cursor, which must be at a digit, or at a dot before one.
     ///
@@ -18,7 +27,7 @@ impl Cursor<'_> {
     /// label reference such as `1f` or `0b` is left for the caller.
     #[inline(always)]
     pub fn number(&mut self) -> Result<Number, Error> {
-        match self.short_integer() {
+        match self.common_integer() {
             Some((value, digits, next)) if !continues_name(next) => {
                 self.advance(digits);
                 Ok(Number::Integer(value))
@@ -33,10 +42,15 @@ impl Cursor<'_> {
         }
     }
 
-    /// The decimal integer of up to four digits at the cursor: its value, its length and the byte after it.
+    /// The integer at the cursor if it is hexadecimal, or decimal with up to four digits: its value, its length and
+    /// the byte after it.
     #[inline(always)]
-    pub fn short_integer(&self) -> Option<(i64, usize, u8)> {
+    pub fn common_integer(&self) -> Option<(i64, usize, u8)> {
         let window = self.window();
+        if window as u16 == u16::from_le_bytes(*b"0x") {
+            let (value, length) = hexadecimal(self.text(), self.position())?;
+            return Some((value as i64, length.get(), self.peek_at(length.get())));
+        }
         let (value, digits) = short_decimal(window);
         // A zero before other digits starts an octal number.
         let is_decimal = digits == 1 || (digits > 1 && window as u8 != b'0');

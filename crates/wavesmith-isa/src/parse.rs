@@ -13,8 +13,7 @@ use crate::print::Plain;
 use crate::statement::{Argument, Spelt, Statement};
 use crate::tables::{Layout, Name, SCC_POLICY};
 use crate::{
-    Cursor, Error, Family, Flow, Isa, Mnemonic, Number, Operand, OperandValue, Parsed, Register, Span,
-    explain,
+    Cursor, Error, Family, Flow, Isa, Mnemonic, Number, Operand, OperandValue, Parsed, Register, Span, explain,
 };
 
 /// The value of an expression in an operand.
@@ -158,7 +157,9 @@ impl<'a> Parser<'_, 'a> {
     fn number_operand(&mut self, statement: &mut Statement) -> Result<(), Error> {
         let start = self.cursor.position();
         match self.number(Extent::Whole)? {
-            OperandValue::Integer(value) => statement.add_value(OperandValue::Integer(value), self.operand_span(start, statement)?),
+            OperandValue::Integer(value) => {
+                statement.add_value(OperandValue::Integer(value), self.operand_span(start, statement)?)
+            }
             other => self.add_operand(&Operand::new(other), start, statement).map(drop),
         }
     }
@@ -188,11 +189,17 @@ impl<'a> Parser<'_, 'a> {
         let start = self.cursor.position();
         let is_negated_symbol = self.cursor.peek() == b'-' && self.at_negated_symbol();
         let operand = self.operand(word)?;
-        self.add_operand(&operand, start, statement)?.is_negated_symbol = is_negated_symbol && operand.register().is_none();
+        self.add_operand(&operand, start, statement)?.is_negated_symbol =
+            is_negated_symbol && operand.register().is_none();
         Ok(())
     }
 
-    fn add_operand<'s>(&self, operand: &Operand, start: usize, statement: &'s mut Statement) -> Result<&'s mut Argument, Error> {
+    fn add_operand<'s>(
+        &self,
+        operand: &Operand,
+        start: usize,
+        statement: &'s mut Statement,
+    ) -> Result<&'s mut Argument, Error> {
         if let OperandValue::Deferred(_) = operand.value {
             self.check_branch_target(statement, start)?;
         }
@@ -205,7 +212,9 @@ impl<'a> Parser<'_, 'a> {
         word == b"scc"
             && statement.arguments.len() >= statement.mnemonic.fewest_operands()
             && match statement.mnemonic.guide() {
-                guide if guide.behaviour.family == Family::ScalarMemory => self.isa.target().generation() < Generation::Gfx8,
+                guide if guide.behaviour.family == Family::ScalarMemory => {
+                    self.isa.target().generation() < Generation::Gfx8
+                }
                 guide => takes_off(guide) && self.isa.has(SCC_POLICY),
             }
     }
@@ -317,7 +326,7 @@ impl<'a> Parser<'_, 'a> {
         if self.cursor.window() as u8 > b'9' {
             return self.expression(extent);
         }
-        match self.cursor.short_integer() {
+        match self.cursor.common_integer() {
             Some((value, digits, next)) if ends_operand(next) => {
                 self.cursor.advance(digits);
                 Ok(OperandValue::Integer(value))

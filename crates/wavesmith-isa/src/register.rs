@@ -171,7 +171,9 @@ impl Bank {
     #[inline(always)]
     pub(crate) fn starting(window: u64) -> Option<(Bank, usize)> {
         let starts_with = |prefix: [u8; 4], bits: u32| (window as u32 ^ u32::from_le_bytes(prefix)) << (32 - bits) == 0;
-        starts_with(*b"acc ", 24).then_some((Bank::Accumulator, 3)).or(starts_with(*b"ttmp", 32).then_some((Bank::Trap, 4)))
+        starts_with(*b"acc ", 24)
+            .then_some((Bank::Accumulator, 3))
+            .or(starts_with(*b"ttmp", 32).then_some((Bank::Trap, 4)))
     }
 }
 

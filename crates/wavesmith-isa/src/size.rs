@@ -97,7 +97,9 @@ impl Sizes<'_> {
     #[inline]
     pub fn registers(&self, slot: &OperandSlot) -> u8 {
         match slot.size {
-            Size::Fixed => slot.grows_by.iter().fold(slot.registers, |count, &bit| count + u8::from(self.words.bit(bit))),
+            Size::Fixed => {
+                slot.grows_by.iter().fold(slot.registers, |count, &bit| count + u8::from(self.words.bit(bit)))
+            }
             _ => self.computed(slot),
         }
     }

@@ -186,12 +186,15 @@ impl OperandSlot {
             return self;
         }
         let grows = self.grows_by[0].0 != Bit::ZERO.0;
-        if matches!(self.separator, Separator::Space | Separator::Comma) && (self.registers > 0 || self.base == OFF_CODE) {
+        if matches!(self.separator, Separator::Space | Separator::Comma)
+            && (self.registers > 0 || self.base == OFF_CODE)
+        {
             // `off` has no size.
             let registers = Some(if self.registers == 0 { 1 } else { self.registers });
             let after_comma = matches!(self.separator, Separator::Comma);
             self.columns[0] = Column::new(registers, after_comma);
-            self.columns[1] = Column::new(if matches!(self.halves, Halves::None) { registers } else { None }, after_comma);
+            self.columns[1] =
+                Column::new(if matches!(self.halves, Halves::None) { registers } else { None }, after_comma);
         }
         if !grows {
             // The banks after `vcc` have sizes of their own, and a vector register may have to pick a half.
@@ -209,7 +212,8 @@ impl OperandSlot {
     /// The operand's code, with the bit that picks a half where that is part of it.
     #[inline(always)]
     pub fn whole_code(&self, words: &Words) -> u16 {
-        let stored = words.0[usize::from(self.word % 8)].rotate_right(self.rotation.into()) as u16 & self.mask | self.base;
+        let stored =
+            words.0[usize::from(self.word % 8)].rotate_right(self.rotation.into()) as u16 & self.mask | self.base;
         if self.switch == Switch::None {
             return stored;
         }

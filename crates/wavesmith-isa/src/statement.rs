@@ -129,7 +129,8 @@ impl Statement {
             self.has_high_half = true;
         }
         let odd = u64::from(first % 2) * Traits::ODD;
-        let traits = Traits(1 << bank as u8 | Traits::size(count) | odd | (u64::from(half.is_some()) * Traits::IRREGULAR));
+        let traits =
+            Traits(1 << bank as u8 | Traits::size(count) | odd | (u64::from(half.is_some()) * Traits::IRREGULAR));
         let register = Register { bank, first, count, half };
         let (code, operand) = (file.code_of(register), Operand::new(OperandValue::Register(register)));
         self.push(Argument { traits, code, operand, span, is_negated_symbol: false })
@@ -140,7 +141,13 @@ impl Statement {
     pub fn add_value(&mut self, value: OperandValue, span: Span) -> Result<(), Error> {
         let code = if let OperandValue::Integer(value) = value { inline_integer(value) } else { None };
         let traits = Traits(if code.is_some() { Traits::INLINE_INTEGER } else { Traits::IRREGULAR });
-        self.push(Argument { traits, code: code.unwrap_or(0), operand: Operand::new(value), span, is_negated_symbol: false })
+        self.push(Argument {
+            traits,
+            code: code.unwrap_or(0),
+            operand: Operand::new(value),
+            span,
+            is_negated_symbol: false,
+        })
     }
 
     /// Adds any operand, and gives what is kept of it.

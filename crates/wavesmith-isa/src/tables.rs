@@ -59,7 +59,9 @@ impl Name {
             (Some(own_end), Some(end)) => {
                 own_end == end && own.as_chunks::<8>().0.iter().zip(text.as_chunks().0).all(|(a, b)| a == b)
             }
-            _ if text.len() >= 4 => own.first_chunk::<4>() == text.first_chunk() && own.last_chunk::<4>() == text.last_chunk(),
+            _ if text.len() >= 4 => {
+                own.first_chunk::<4>() == text.first_chunk() && own.last_chunk::<4>() == text.last_chunk()
+            }
             _ => own.iter().zip(text).all(|(a, b)| a == b),
         }
     }

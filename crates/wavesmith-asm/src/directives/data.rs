@@ -22,11 +22,11 @@ impl Assembler<'_> {
     pub(super) fn integers(&mut self, cursor: &mut Cursor<'_>, size: usize) -> Result {
         dwarf::data(self);
         self.list(cursor, |assembler, cursor| {
-            let (value, span) = assembler.spanned_expression(cursor)?;
-            assembler.emit_value(value, size, span.clone()).map_err(|error| {
-                let is_float = matches!(Cursor::new(cursor.text(), span.start).number(), Ok(Number::Float(_)));
+            let (start, value) = (cursor.position(), assembler.expression(cursor)?);
+            assembler.emit_value(value, size, || cursor.since(start)).map_err(|error| {
+                let is_float = matches!(Cursor::new(cursor.text(), start).number(), Ok(Number::Float(_)));
                 if is_float {
-                    Error::new(span, "expected an integer, found a float").help("use `.float`")
+                    Error::new(cursor.since(start), "expected an integer, found a float").help("use `.float`")
                 } else {
                     error
                 }
@@ -109,7 +109,7 @@ impl Assembler<'_> {
     pub(super) fn integer_bits(&mut self, cursor: &mut Cursor<'_>, size: usize) -> Result<u64> {
         let start = cursor.start();
         let value = self.constant(cursor)?;
-        check_fit(value, size, &cursor.since(start))?;
+        check_fit(value, size, || cursor.since(start))?;
         Ok(value as u64)
     }
 

@@ -261,7 +261,7 @@ impl Directive<'_, '_, '_> {
         loop {
             let start = self.cursor.start();
             let byte = self.assembler.constant(self.cursor)?;
-            check_fit(byte, 1, &self.cursor.since(start))?;
+            check_fit(byte, 1, || self.cursor.since(start))?;
             self.frame_mut().rules.push(byte as u8);
             if !self.cursor.eat(b',') {
                 return self.step(None);

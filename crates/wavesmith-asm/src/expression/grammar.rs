@@ -130,7 +130,7 @@ fn term(assembler: &mut Assembler<'_>, cursor: &mut Cursor<'_>) -> Option<(Term,
     let first = cursor.skip_space();
     let known = match first {
         b'0'..=b'9' => {
-            let number = cursor.short_integer().filter(|&(_, _, next)| !continues_name(next));
+            let number = cursor.common_integer().filter(|&(_, _, next)| !continues_name(next));
             number.map(|(number, digits, _)| (number, digits))
         }
         b'A'.. => constant_symbol(&assembler.symbols, cursor.rest()).map(|(number, length)| (number, length.get())),

@@ -150,7 +150,7 @@ impl Assembler<'_> {
 
     /// Takes any number of arguments. Empty ones at the end do not count.
     pub(super) fn argument_list(&mut self, cursor: &mut Cursor<'_>) -> Result<Arguments> {
-        let mut arguments = Arguments::default();
+        let mut arguments = self.macros.arguments.pop().unwrap_or_default();
         arguments.reset(0);
         while !cursor.at_statement_end() {
             let value = self.argument(cursor, &mut arguments)?;

@@ -41,7 +41,7 @@ pub struct Macros {
     /// How many macros and repetitions are being expanded.
     open: usize,
     /// Memory that is kept for the next expansion.
-    arguments: Arguments,
+    arguments: Vec<Arguments>,
     buffers: Vec<Text>,
 }
 
@@ -150,7 +150,7 @@ impl Assembler<'_> {
 
     #[inline(never)]
     pub fn call_macro(&mut self, called: &Macro, at: Span, cursor: &mut Cursor<'_>) -> Result {
-        let mut arguments = std::mem::take(&mut self.macros.arguments);
+        let mut arguments = self.macros.arguments.pop().unwrap_or_default();
         self.bind_arguments(called, &mut arguments, &at, cursor)?;
         let alternate = self.macros.alternate;
         let template = called.templates[usize::from(alternate)].get_or_init(|| {
@@ -162,7 +162,7 @@ impl Assembler<'_> {
         self.macros.calls += 1;
         self.expanding(&at, |assembler| {
             let text = assembler.instantiate(template, &called.body, &arguments, counters, Reason::Macro, &at)?;
-            assembler.macros.arguments = arguments;
+            assembler.macros.arguments.push(arguments);
             assembler.read_instance(text);
             Ok(())
         })

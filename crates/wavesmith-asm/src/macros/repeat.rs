@@ -43,7 +43,9 @@ impl Assembler<'_> {
         let body = Block::REPETITION.body(cursor, at)?;
         let (name, values) = heading?;
         let bind = |round, arguments: &mut Arguments| arguments.set_only(values.get(round));
-        self.repeat_with(cursor.text(), body, Some(&name), values.len() as u64, bind, at)
+        self.repeat_with(cursor.text(), body, Some(&name), values.len() as u64, bind, at)?;
+        self.macros.arguments.push(values);
+        Ok(())
     }
 
     pub fn repeat_for_characters(&mut self, cursor: &mut Cursor<'_>, at: &Span) -> Result {
@@ -68,7 +70,7 @@ impl Assembler<'_> {
         let body = self.capture(text, body, at)?;
         let template =
             Template::new(&body, variable.as_slice(), &self.symbols, self.macros.alternate, variable.is_some());
-        let (mut arguments, all_macros) = (Arguments::default(), self.macros.calls);
+        let (mut arguments, all_macros) = (self.macros.arguments.pop().unwrap_or_default(), self.macros.calls);
         self.expanding(at, |assembler| {
             for round in 0..count {
                 bind(round as usize, &mut arguments);
@@ -79,6 +81,7 @@ impl Assembler<'_> {
                     break;
                 }
             }
+            assembler.macros.arguments.push(arguments);
             Ok(())
         })
     }

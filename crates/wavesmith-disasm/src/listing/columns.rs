@@ -22,24 +22,27 @@ pub(super) fn push_comment(line_start: usize, address: u64, words: &[u32; 5], co
         0 => (*b"00000000", 4),
         high => high_digits(high),
     };
-    text.push_with(#[inline(always)] |room: &mut [u8; 160]| {
-        room[..64].fill(b' ');
-        room[padding..][..2].copy_from_slice(b"//");
-        room[padding + 3..][..8].copy_from_slice(&high);
-        let start = padding + 3 + high_width.min(8);
-        let room = &mut room[start..][..64];
-        
-        // Whether there are one, two or three words cannot be predicted, so three are formatted and the count picks.
-        put_pair(room, address, words[0], [0, 10]);
-        put_pair(room, words[1].into(), words[2], [19, 28]);
-        if count > 3 {
-            put_pair(room, words[3].into(), words[4], [37, 46]);
-        }
-        let end = WORD_WIDTH * (1 + count.min(5));
-        (room[8], room[9]) = (b':', b' ');
-        room[end] = b'\n';
-        start + end + 1
-    });
+    text.push_with(
+        #[inline(always)]
+        |room: &mut [u8; 160]| {
+            room[..64].fill(b' ');
+            room[padding..][..2].copy_from_slice(b"//");
+            room[padding + 3..][..8].copy_from_slice(&high);
+            let start = padding + 3 + high_width.min(8);
+            let room = &mut room[start..][..64];
+
+            // Whether there are one, two or three words cannot be predicted, so three are formatted and the count picks.
+            put_pair(room, address, words[0], [0, 10]);
+            put_pair(room, words[1].into(), words[2], [19, 28]);
+            if count > 3 {
+                put_pair(room, words[3].into(), words[4], [37, 46]);
+            }
+            let end = WORD_WIDTH * (1 + count.min(5));
+            (room[8], room[9]) = (b':', b' ');
+            room[end] = b'\n';
+            start + end + 1
+        },
+    );
 }
 
 /// Writes the digits of two words, each at its start and with a space after it.

@@ -146,8 +146,10 @@ struct Case<'a> {
 
 impl Case<'_> {
     fn count(&self) -> Error {
-        let (expected, found) =
-            (self.layout.operands().len(), self.statement.arguments.len() - usize::from(self.statement.listed.saturating_sub(1)));
+        let (expected, found) = (
+            self.layout.operands().len(),
+            self.statement.arguments.len() - usize::from(self.statement.listed.saturating_sub(1)),
+        );
         let fields: Vec<_> = self.layout.operands().iter().map(|slot| slot.name.text()).collect();
         let takes = match expected {
             0 => "no operands".to_owned(),

@@ -91,7 +91,14 @@ impl Parser<'_, '_> {
 
     /// Takes a register whose prefix lies from `start` to `end`, if the bytes after that, in `window`, go on as one.
     #[inline(always)]
-    fn after_prefix(&mut self, bank: Bank, start: usize, end: usize, window: u64, taker: &mut impl Taker) -> Result<bool, Error> {
+    fn after_prefix(
+        &mut self,
+        bank: Bank,
+        start: usize,
+        end: usize,
+        window: u64,
+        taker: &mut impl Taker,
+    ) -> Result<bool, Error> {
         if window as u8 == b'[' {
             self.cursor.seek(end);
             return self.range(bank, start, taker).map(|()| true);

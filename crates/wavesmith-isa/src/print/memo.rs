@@ -81,7 +81,8 @@ pub struct Memo([Entry; COLUMNS * CODES]);
 impl Memo {
     pub fn of(isa: &Isa) -> &'static Memo {
         static MEMOS: [Memo; VARIANTS.len()] =
-            [const { Memo([const { Entry([AtomicU64::new(0), AtomicU64::new(0)]) }; COLUMNS * CODES]) }; VARIANTS.len()];
+            [const { Memo([const { Entry([AtomicU64::new(0), AtomicU64::new(0)]) }; COLUMNS * CODES]) };
+                VARIANTS.len()];
         &MEMOS[isa.variant.bit.trailing_zeros() as usize]
     }
 

@@ -69,7 +69,13 @@ impl Needs {
     }
 }
 
-pub(super) fn check(assembler: &Assembler<'_>, object: &Object<'_>, mut peaks: Vec<Peak>, jumps: &[Position], findings: &mut Vec<Finding>) {
+pub(super) fn check(
+    assembler: &Assembler<'_>,
+    object: &Object<'_>,
+    mut peaks: Vec<Peak>,
+    jumps: &[Position],
+    findings: &mut Vec<Finding>,
+) {
     let Some(isa) = assembler.isa else { return };
     let address = |position: Position| Address {
         section: position.section,

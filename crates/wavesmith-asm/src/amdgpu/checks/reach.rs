@@ -63,7 +63,11 @@ impl<'a> Walker<'a> {
     /// The code from `start` to the next function.
     pub fn function(&self, start: Address) -> Run {
         let next = self.starts.get(self.starts.partition_point(|&function| function <= start));
-        start..next.copied().filter(|next| next.section == start.section).unwrap_or(Address { offset: usize::MAX, ..start })
+        start
+            ..next
+                .copied()
+                .filter(|next| next.section == start.section)
+                .unwrap_or(Address { offset: usize::MAX, ..start })
     }
 
     /// Whether those of the sorted `jumps` that are in a function all stay there.
