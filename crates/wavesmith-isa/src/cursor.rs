@@ -76,7 +76,7 @@ fn between(block: u8x16, first: u8, last: u8) -> u8x16 {
 #[inline(always)]
 pub(crate) fn short_decimal(window: u64) -> (u16, usize) {
     let digits = u64::from(window as u32 ^ 0x3030_3030);
-    let others = (digits + 0x7676_7676 | digits) >> 7 & 0x0101_0101 | 1 << 32;
+    let others = ((digits + 0x7676_7676) | digits) >> 7 & 0x0101_0101 | 1 << 32;
     let bits = others.trailing_zeros();
     let pairs = ((digits << 32 >> bits) as u32).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff;
     ((pairs.wrapping_mul(100 << 16 | 1) >> 16) as u16, bits as usize / 8)

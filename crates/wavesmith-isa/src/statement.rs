@@ -29,7 +29,7 @@ impl Traits {
 
     /// Those of any `count` registers from a set of banks.
     pub const fn expected(banks: u32, count: u8, may_be_odd: bool) -> Traits {
-        Traits((banks as u64 | Traits::size(count) | may_be_odd as u64 * Traits::ODD) & !Traits::IRREGULAR)
+        Traits((banks as u64 | Traits::size(count) | (may_be_odd as u64 * Traits::ODD)) & !Traits::IRREGULAR)
     }
 
     pub const fn or_inline_integer(self) -> Traits {

@@ -64,7 +64,7 @@ impl Binary {
     pub fn take(cursor: &mut Cursor<'_>, byte: u8) -> Option<Binary> {
         use Binary::*;
         let first = BY_FIRST_BYTE[usize::from(byte)]?;
-        if byte <= b'-' && byte >= b'*' {
+        if (b'*'..=b'-').contains(&byte) {
             cursor.advance(1);
             return Some(first);
         }
