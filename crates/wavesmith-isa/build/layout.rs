@@ -53,6 +53,8 @@ struct Draft {
     fixed: Pattern,
     preset: Pattern,
     partner: Option<String>,
+    /// The field of each operand and modifier.
+    claimed: Vec<u128>,
 }
 
 impl<'a> Layouts<'a> {
@@ -110,12 +112,9 @@ impl<'a> Layouts<'a> {
             } else if part == "_" {
                 separator = "TwoSpaces";
             } else if part.contains(':') {
-                draft.operands.push(self.operands.slot(
-                    part.trim_end_matches("+unseparated"),
-                    format,
-                    separator,
-                    output,
-                )?);
+                let slot = self.operands.slot(part.trim_end_matches("+unseparated"), format, separator, output)?;
+                draft.claim(part, slot.field)?;
+                draft.operands.push(slot);
                 separator = if part.ends_with("+unseparated") { "Space" } else { "Comma" };
             } else {
                 self.add_modifier(part, format, &mut draft)?;
@@ -139,6 +138,7 @@ impl<'a> Layouts<'a> {
         let default = notation.default & u32::MAX >> (32 - field.bits.len());
         let key = 1 << notation.key.unwrap_or_default();
         let is_implied = draft.fixed.value & field.mask() != 0 || field.bits == [ONE_BIT];
+        draft.claim(name, field.mask())?;
         draft.accepted_keys |= key;
         draft.shows_defaults |= notation.always || is_implied;
         draft.required_keys |= if required || is_implied { key } else { 0 };
@@ -156,6 +156,15 @@ impl<'a> Layouts<'a> {
 }
 
 impl Draft {
+    /// Two parts can name one field, as in a compressed export. Any other overlap would let one corrupt the other.
+    fn claim(&mut self, part: &str, field: u128) -> Result<(), Fault> {
+        if self.claimed.iter().any(|&other| other != field && other & field != 0) {
+            return Err(format!("the field of `{part}` overlaps an earlier one"));
+        }
+        self.claimed.push(field);
+        Ok(())
+    }
+
     fn emit(&self, format: &Format, traits: &Traits, dropped: u128, output: &mut Output) -> Result<Layout, Fault> {
         let opcodes: Vec<_> =
             ["op", "x_op", "y_op"].iter().filter_map(|name| format.fields.get(*name)).cloned().collect();

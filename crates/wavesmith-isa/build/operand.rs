@@ -121,7 +121,9 @@ fn largest_address(parts: &str) -> usize {
 #[derive(Default)]
 pub struct Slot {
     pub source: String,
-    /// The bits that it may set.
+    /// The bits of its own field.
+    pub field: u128,
+    /// Those, and the single bits beside them that it may set. It can share these with others.
     pub used: u128,
     /// Where it keeps a code that may call for a literal.
     pub code: Option<(u32, usize)>,
@@ -193,7 +195,7 @@ impl<'a> Operands<'a> {
         let &Notation { index, has_own_syntax, .. } =
             found.ok_or_else(|| format!("there is no notation `{notation}`"))?;
         let source = format!("field: {}, notation: Some(NotationId({index}))", field.source()?);
-        Ok(Slot { source, used: field.mask(), has_own_syntax, ..Slot::default() })
+        Ok(Slot { source, field: field.mask(), used: field.mask(), has_own_syntax, ..Slot::default() })
     }
 }
 
@@ -256,7 +258,7 @@ impl CodedSlot<'_> {
         let code = is_code.then(|| (field.bits[0], field.bits.len()));
         let has_own_syntax = value_type.size.starts_with("Address") || value_type.size.starts_with("Ray");
         let (used, takes_literal) = (self.used, takes("literal"));
-        Ok(Slot { source, used, code, takes_literal, has_own_syntax, is_too_long, literal_words })
+        Ok(Slot { source, field: field.mask(), used, code, takes_literal, has_own_syntax, is_too_long, literal_words })
     }
 
     /// The bit outside the field that changes what its number means.
