@@ -29,7 +29,7 @@ impl Deref for Contents {
 
 /// Reads a file, or standard input for `-`.
 pub fn read(path: &Path) -> anyhow::Result<Contents> {
-    let contents = if path == Path::new("-") { read_all(io::stdin(), None) } else { read_file(path) };
+    let contents = if path == Path::new("-") { read_all(io::stdin(), 0) } else { read_file(path) };
     contents.with_context(|| format!("cannot read {}", path.display()))
 }
 
@@ -37,8 +37,7 @@ fn read_file(path: &Path) -> io::Result<Contents> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() || metadata.len() < MAPPED_SIZE {
-        // The files of /proc claim to be empty.
-        return read_all(file, Some(metadata.len()).filter(|&size| metadata.is_file() && size > 0));
+        return read_all(file, metadata.len());
     }
     // SAFETY: the file must not change while it is mapped. This program replaces its outputs by renaming, so it
     // never changes one itself. Mapping lets `info` leave nearly all of a large library unread.
@@ -46,10 +45,10 @@ fn read_file(path: &Path) -> io::Result<Contents> {
     unsafe { memmap2::Mmap::map(&file) }.map(Contents::Mapped)
 }
 
-fn read_all(source: impl Read, size: Option<u64>) -> io::Result<Contents> {
-    let mut bytes = Vec::with_capacity(size.unwrap_or(0) as usize);
-    // Through `take`, a file is neither asked for its size again nor read once more to find its end.
-    source.take(size.unwrap_or(u64::MAX)).read_to_end(&mut bytes)?;
+fn read_all(source: impl Read, expected: u64) -> io::Result<Contents> {
+    let mut bytes = Vec::with_capacity(expected.min(MAPPED_SIZE) as usize + 1);
+    // Through `take`, a file is not asked for its size a second time.
+    source.take(u64::MAX).read_to_end(&mut bytes)?;
     Ok(Contents::Read(bytes))
 }
 
