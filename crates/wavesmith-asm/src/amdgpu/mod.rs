@@ -14,7 +14,7 @@ use wavesmith_isa::{Cursor, Error, Flow, Parsed, RegisterUsage, Span};
 use wavesmith_kernel::rules;
 use wavesmith_object::Os;
 
-pub use checks::check;
+pub use checks::{check, record_data};
 pub use functions::Function;
 pub use target::{header, start};
 

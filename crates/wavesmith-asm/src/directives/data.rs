@@ -9,7 +9,7 @@ use crate::emit::{Pattern, check_fit};
 use crate::expression::Binary;
 use crate::fixups::{Field, FieldKind};
 use crate::syntax::{Syntax, show};
-use crate::{Result, dwarf};
+use crate::{Result, amdgpu, dwarf};
 
 /// How an alignment directive counts.
 #[derive(Clone, Copy)]
@@ -21,6 +21,7 @@ pub enum AlignmentUnit {
 impl Assembler<'_> {
     pub(super) fn integers(&mut self, cursor: &mut Cursor<'_>, size: usize) -> Result {
         dwarf::data(self);
+        amdgpu::record_data(self);
         self.list(cursor, |assembler, cursor| {
             let (start, value) = (cursor.position(), assembler.expression(cursor)?);
             assembler.emit_value(value, size, || cursor.since(start)).map_err(|error| {

@@ -88,6 +88,8 @@ fn only_reachable_code_must_fit() {
         (&format!("{call}\ns_swappc_b64 s[2:3], s[0:1]\ns_endpgm\n.section .text.f\ns_nop 0"), true),
         (&format!("{call}\ns_swappc_b64 s[2:3], s[4:5]\ns_endpgm"), false),
         (long_jump, true),
+        ("s_branch f\n.type f, @function", true),
+        (".long 0xbf820000\n.type f, @function", true),
         ("s_swappc_b64 s[2:3], s[0:1]\n.type f, @function", false),
     ] {
         let source = kernel(&format!("{code}\nf: v_mov_b32 v8, 0\ndone: s_endpgm"), "");

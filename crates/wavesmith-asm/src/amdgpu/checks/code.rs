@@ -4,6 +4,7 @@ use wavesmith_isa::{Bank, DecodedOperand, Error, Isa, OperandValue, RegisterUsag
 use wavesmith_kernel::descriptor::{Descriptor, Field};
 use wavesmith_kernel::{Subject, rules};
 use wavesmith_object::Object;
+use wavesmith_object::abi::SHF_EXECINSTR;
 use wavesmith_target::{Target, WaveSize};
 
 use super::Finding;
@@ -39,6 +40,12 @@ pub fn record_jump(assembler: &mut Assembler<'_>) {
     assembler.amdgpu.checks.jumps.push(position);
 }
 
+/// Takes note that integers are about to be emitted.
+#[inline]
+pub fn record_data(assembler: &mut Assembler<'_>) {
+    assembler.amdgpu.checks.has_raw_code |= assembler.sections.current().attributes.flags & SHF_EXECINSTR != 0;
+}
+
 /// The most that some instructions ask for.
 #[derive(Clone, Copy, Default)]
 struct Needs {
@@ -69,11 +76,12 @@ impl Needs {
     }
 }
 
+/// `jumps` are all the jumps in the code, if they are known.
 pub(super) fn check(
     assembler: &Assembler<'_>,
     object: &Object<'_>,
     mut peaks: Vec<Peak>,
-    jumps: &[Position],
+    jumps: Option<&[Position]>,
     findings: &mut Vec<Finding>,
 ) {
     let Some(isa) = assembler.isa else { return };
@@ -93,14 +101,16 @@ pub(super) fn check(
     }
     peaks.sort_by_key(|peak| peak.position.section);
     let mut walker = Walker::new(isa, object, kernels.iter().filter_map(entry));
-    let mut jumps: Vec<_> = jumps.iter().copied().map(address).collect();
-    jumps.sort_by_key(|jump| jump.section);
+    let mut jumps: Option<Vec<_>> = jumps.map(|jumps| jumps.iter().copied().map(address).collect());
+    jumps.iter_mut().for_each(|jumps| jumps.sort_by_key(|jump| jump.section));
     let before = |at: Address| peaks.partition_point(|peak| address(peak.position) < at);
     let peaks_in = |run: &Run| &peaks[before(run.start)..before(run.end)];
     for (kernel, descriptor, entry) in doubtful {
         // Nor is it followed in a kernel that stays within its function, and could run all of that.
         let function = walker.function(entry);
-        if !Needs::of(peaks_in(&function)).may_exceed(descriptor) && walker.stays_within(&function, &jumps) {
+        if !Needs::of(peaks_in(&function)).may_exceed(descriptor)
+            && jumps.as_ref().is_some_and(|jumps| walker.stays_within(&function, jumps))
+        {
             continue;
         }
         let runs = walker.reach(entry);

@@ -10,7 +10,7 @@ mod reach;
 use wavesmith_isa::{Cursor, Error, Span};
 use wavesmith_object::Object;
 
-pub use code::{record_jump, record_peak};
+pub use code::{record_data, record_jump, record_peak};
 pub use declarations::declare;
 
 use super::CHECKS;
@@ -26,6 +26,8 @@ pub struct Evidence {
     peaks: Vec<code::Peak>,
     /// The instructions after which control may not go on to the next.
     jumps: Vec<Position>,
+    /// Whether code was written as numbers, which may be further jumps.
+    has_raw_code: bool,
     declared: Vec<declarations::Declared>,
 }
 
@@ -73,10 +75,10 @@ pub fn allow(assembler: &mut Assembler<'_>, _: &Span, cursor: &mut Cursor<'_>) -
 
 /// Reports each rule that a kernel of the finished object breaks.
 pub fn check(assembler: &mut Assembler<'_>, object: &Object<'_>) {
-    let Evidence { allowed, peaks, jumps, declared } = std::mem::take(&mut assembler.amdgpu.checks);
+    let Evidence { allowed, peaks, jumps, has_raw_code, declared } = std::mem::take(&mut assembler.amdgpu.checks);
     let mut findings = Vec::new();
     declarations::check_descriptors(assembler, object, &mut findings);
-    code::check(assembler, object, peaks, &jumps, &mut findings);
+    code::check(assembler, object, peaks, (!has_raw_code).then_some(&jumps), &mut findings);
     declarations::check_metadata(assembler, declared, &mut findings);
     for Finding { location, error, other } in findings {
         let rule = error.rule.unwrap_or_default();
