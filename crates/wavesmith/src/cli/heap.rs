@@ -21,6 +21,8 @@ pub fn prefer_huge_pages() {
         let start = (block.addr() + SMALL_PAGES / 4).next_multiple_of(HUGE_PAGE);
         libc::madvise(block.with_addr(start), GROWTH - HUGE_PAGE, libc::MADV_HUGEPAGE);
         libc::free(block);
+        // Later growth has small pages anyway, and must not fail where address space is scarce.
+        libc::mallopt(libc::M_TOP_PAD, SMALL_PAGES as libc::c_int);
     }
 }
 

@@ -89,3 +89,13 @@ fn mc_shows_encodings_and_goes_on_after_an_error() {
     assert_eq!(listed, "l: s_branch l ; encoding: [A,A,0x82,0xbf] s_endpgm ; encoding: [0x00,0x00,0x81,0xbf]");
     assert_eq!(text(&run(&folder, "mc -arch=amdgcn -mcpu=gfx900 -disassemble a.txt").stdout), "\ts_endpgm\n");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_fits_in_little_address_space() {
+    let folder = folder_with(&[("k.s", ".fill 0x40000, 4, 0xbf810000")]);
+    let script = "ulimit -v 60000 && exec \"$0\" asm k.s --mcpu gfx900 --raw";
+    let shell = Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_wavesmith")]).current_dir(&folder).output();
+    assert_eq!(text(&shell.unwrap().stderr), "");
+    assert_eq!(fs::read(folder.path().join("k.bin")).unwrap(), END.repeat(0x40000));
+}
