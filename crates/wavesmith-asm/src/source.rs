@@ -1,6 +1,7 @@
 //! Source files, and the way back from expanded text to the lines that were written.
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
@@ -85,8 +86,8 @@ impl SourceFile<'_> {
 pub struct Location {
     pub(crate) start: u32,
     pub(crate) end: u32,
-    /// An index into [`Sources::calls`].
-    call: Option<u32>,
+    /// Its place in [`Sources::calls`], counted from 1.
+    call: Option<NonZeroU32>,
 }
 
 /// From `at` on, text came from `origin`.
@@ -127,7 +128,7 @@ struct Frame {
     /// What asked for it, in the frame before.
     site: Span,
     /// Its entry in [`Sources::calls`], made when a location first needs one.
-    call: Option<u32>,
+    call: Option<NonZeroU32>,
 }
 
 /// The files that were read.
@@ -206,8 +207,8 @@ impl<'a> Sources<'a> {
     #[inline(never)]
     fn record_call(&mut self, frame: usize) {
         let site = self.locate_in(frame - 1, self.frames[frame].site.clone());
-        self.frames[frame].call = Some(self.calls.len() as u32);
         self.calls.push((self.frames[frame].reason, site));
+        self.frames[frame].call = NonZeroU32::new(self.calls.len() as u32);
     }
 
     fn locate_in(&mut self, frame: usize, span: Span) -> Location {
@@ -228,7 +229,7 @@ impl<'a> Sources<'a> {
 
     /// The calls that led to a location, innermost first.
     pub(crate) fn calls(&self, location: Location) -> impl Iterator<Item = (Reason, Location)> {
-        let caller = |location: Location| location.call.map(|call| self.calls[call as usize]);
+        let caller = |location: Location| location.call.map(|call| self.calls[call.get() as usize - 1]);
         std::iter::successors(caller(location), move |&(_, site)| caller(site))
     }
 

@@ -99,7 +99,10 @@ pub(super) fn check(
     if doubtful.peek().is_none() {
         return;
     }
-    peaks.sort_by_key(|peak| peak.position.section);
+    // Sorting takes as much memory again, and nearly all code is in one section.
+    if !peaks.is_sorted_by_key(|peak| peak.position.section) {
+        peaks.sort_by_key(|peak| peak.position.section);
+    }
     let mut walker = Walker::new(isa, object, kernels.iter().filter_map(entry));
     let mut jumps: Option<Vec<_>> = jumps.map(|jumps| jumps.iter().copied().map(address).collect());
     jumps.iter_mut().for_each(|jumps| jumps.sort_by_key(|jump| jump.section));
