@@ -6,6 +6,7 @@ mod completions;
 mod disasm;
 mod extract;
 mod files;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod heap;
 mod info;
 mod llvm;
@@ -48,6 +49,7 @@ static SUBCOMMANDS: &[Subcommand] = &[
 ];
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
     heap::prefer_huge_pages();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     run(&arguments).unwrap_or_else(|error| {
