@@ -167,8 +167,8 @@ impl<'a> Assembler<'a> {
         let text = self.sources.enter_file(file, 0..0);
         let code = self.standard_section(".text");
         self.sections[code].alignment = 4;
-        // Room that is not used costs nothing, and growing would copy the code and leave holes in the heap.
-        self.sections[code].bytes.reserve((text.len() / 4).min(EXPECTED_CODE));
+        // About what a compiler's output needs. Growing would copy the code and leave holes in the heap.
+        self.sections[code].bytes.reserve((text.len() / 6).min(EXPECTED_CODE));
         amdgpu::start(self);
         dwarf::start(self, saved);
         for (name, value) in &self.options.definitions {

@@ -126,6 +126,7 @@ pub fn directive_names<'a>() -> impl Iterator<Item = &'a [u8]> {
 #[inline]
 pub fn forget_registers(assembler: &mut Assembler<'_>) {
     assembler.amdgpu.named = RegisterUsage::default();
+    checks::settle_peaks(assembler);
 }
 
 /// Runs before an instruction's bytes are emitted.
@@ -142,9 +143,10 @@ pub fn instruction(assembler: &mut Assembler<'_>, parsed: &Parsed, span: &Span) 
 
 #[inline(never)]
 fn name_higher_register(assembler: &mut Assembler<'_>, named: RegisterUsage, span: &Span) {
-    assembler.amdgpu.named = builtins::combined(assembler.amdgpu.named, named);
+    let before = assembler.amdgpu.named;
+    assembler.amdgpu.named = builtins::combined(before, named);
     builtins::count(assembler, named);
-    checks::record_peak(assembler, named, span.clone());
+    checks::record_peak(assembler, named, before, span.clone());
 }
 
 pub fn before_layout(assembler: &mut Assembler<'_>) {

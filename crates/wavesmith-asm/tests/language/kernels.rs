@@ -98,6 +98,14 @@ fn only_reachable_code_must_fit() {
 }
 
 #[test]
+fn a_higher_register_in_dead_code_hides_no_fault() {
+    for end in ["s_endpgm", ".long 0xbf810000", "s_branch done", ".section .text.other"] {
+        let source = kernel(&format!("v_mov_b32 v8, 0\n{end}\nv_mov_b32 v9, 0\ndone: s_endpgm"), "");
+        assert_eq!(errors("gfx900", &source), ["register-count"], "{end}");
+    }
+}
+
+#[test]
 fn the_limit_is_what_hardware_allocates() {
     for (processor, fields, fits, exceeds) in [
         ("gfx900", "", "v_mov_b32 v7, 0", "v_mov_b32 v8, 0"),

@@ -7,13 +7,16 @@ use wavesmith_object::Object;
 use wavesmith_object::abi::SHF_EXECINSTR;
 use wavesmith_target::{Target, WaveSize};
 
-use super::Finding;
 use super::reach::{Address, Run, Walker, instructions};
+use super::{Evidence, Finding};
 use crate::Location;
 use crate::amdgpu::builtins::combined;
 use crate::amdgpu::descriptor::Kernel;
 use crate::assembler::Assembler;
 use crate::section::Position;
+
+/// Those of a [`RegisterUsage`].
+const BANKS: usize = 3;
 
 /// An instruction that names a higher register than any since the last label.
 ///
@@ -22,15 +25,36 @@ use crate::section::Position;
 pub struct Peak {
     position: Position,
     location: Location,
+    /// For the banks in which it does so.
     usage: RegisterUsage,
     wave_size: WaveSize,
 }
 
-/// Takes note of the registers that the instruction at `span` names.
-pub fn record_peak(assembler: &mut Assembler<'_>, usage: RegisterUsage, span: Span) {
+impl Peak {
+    fn supersedes(&self, earlier: &Peak) -> bool {
+        combined(self.usage, earlier.usage) == self.usage
+            && (self.position.section, self.wave_size) == (earlier.position.section, earlier.wave_size)
+    }
+}
+
+/// Takes note that the instruction at `span` names registers beyond those `before` it.
+pub fn record_peak(assembler: &mut Assembler<'_>, named: RegisterUsage, before: RegisterUsage, span: Span) {
     let Some(&Target { wave_size, .. }) = assembler.target() else { return };
+    let raised = |bank: fn(RegisterUsage) -> u16| if bank(named) > bank(before) { bank(named) } else { 0 };
+    let usage =
+        RegisterUsage { vgprs: raised(|it| it.vgprs), agprs: raised(|it| it.agprs), sgprs: raised(|it| it.sgprs) };
     let peak = Peak { position: assembler.position(), location: assembler.locate(span), usage, wave_size };
-    assembler.amdgpu.checks.peaks.push(peak);
+    let Evidence { peaks, settled_peaks, .. } = &mut assembler.amdgpu.checks;
+    if let Some(index) = (*settled_peaks..peaks.len()).rev().take(BANKS).find(|&index| peak.supersedes(&peaks[index])) {
+        peaks.remove(index);
+    }
+    peaks.push(peak);
+}
+
+/// Keeps the peaks so far for good, as control may reach them and not the next.
+#[inline]
+pub fn settle_peaks(assembler: &mut Assembler<'_>) {
+    assembler.amdgpu.checks.settled_peaks = assembler.amdgpu.checks.peaks.len();
 }
 
 /// Takes note that the next instruction may lead elsewhere.
@@ -38,12 +62,14 @@ pub fn record_peak(assembler: &mut Assembler<'_>, usage: RegisterUsage, span: Sp
 pub fn record_jump(assembler: &mut Assembler<'_>) {
     let position = assembler.position();
     assembler.amdgpu.checks.jumps.push(position);
+    settle_peaks(assembler);
 }
 
 /// Takes note that integers are about to be emitted.
 #[inline]
 pub fn record_data(assembler: &mut Assembler<'_>) {
     assembler.amdgpu.checks.has_raw_code |= assembler.sections.current().attributes.flags & SHF_EXECINSTR != 0;
+    settle_peaks(assembler);
 }
 
 /// The most that some instructions ask for.

@@ -10,7 +10,7 @@ mod reach;
 use wavesmith_isa::{Cursor, Error, Span};
 use wavesmith_object::Object;
 
-pub use code::{record_data, record_jump, record_peak};
+pub use code::{record_data, record_jump, record_peak, settle_peaks};
 pub use declarations::declare;
 
 use super::CHECKS;
@@ -24,6 +24,8 @@ pub struct Evidence {
     /// The rules that the source turns off.
     allowed: Vec<&'static str>,
     peaks: Vec<code::Peak>,
+    /// How many of them come before the last label, jump or data. The others are all reached together.
+    settled_peaks: usize,
     /// The instructions after which control may not go on to the next.
     jumps: Vec<Position>,
     /// Whether code was written as numbers, which may be further jumps.
@@ -75,7 +77,7 @@ pub fn allow(assembler: &mut Assembler<'_>, _: &Span, cursor: &mut Cursor<'_>) -
 
 /// Reports each rule that a kernel of the finished object breaks.
 pub fn check(assembler: &mut Assembler<'_>, object: &Object<'_>) {
-    let Evidence { allowed, peaks, jumps, has_raw_code, declared } = std::mem::take(&mut assembler.amdgpu.checks);
+    let Evidence { allowed, peaks, jumps, has_raw_code, declared, .. } = std::mem::take(&mut assembler.amdgpu.checks);
     let mut findings = Vec::new();
     declarations::check_descriptors(assembler, object, &mut findings);
     code::check(assembler, object, peaks, (!has_raw_code).then_some(&jumps), &mut findings);
