@@ -14,7 +14,7 @@ const OFF_CODE: u32 = 768;
 /// What a type's name says.
 pub struct ValueType {
     /// The `Constant` variant that says how numbers are stored.
-    constant: &'static str,
+    pub constant: &'static str,
     pub registers: u32,
     /// Whether a result takes `clamp` and `omod`.
     pub is_float: bool,

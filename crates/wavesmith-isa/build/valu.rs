@@ -214,7 +214,9 @@ impl Instruction<'_> {
         };
         let direct = index == 0 && matches!(encoding, E32 | E64) && self.switch("lds_direct", source.class.is_none());
         let direct = if direct { "+lds_direct" } else { "" };
-        let is_unusual = !source.facts.is_single || matches!(source.name, "exponent16" | "class16");
+        let is_unusual = !source.facts.is_single
+            || source.facts.constant == "Int16"
+            || matches!(source.name, "exponent16" | "class16");
         let plain = if is_unusual && matches!(encoding, Sdwa | E64Dpp) { "+plain" } else { "" };
         Ok(format!(
             "src{index}:{}.{}{modifiers}{direct}{plain}{}",
@@ -295,6 +297,9 @@ impl Instruction<'_> {
         }
         if encoding == Dpp && self.view.is("gfx90a")? || matches!(encoding, Dpp | E64Dpp) && self.view.is("gfx1251")? {
             traits += " lax=yes";
+        }
+        if encoding == Sdwa && self.results.len() == 2 {
+            traits += " rule=carry_or_source";
         }
         if self.loses_clamp()? {
             traits += " drops=clamp";

@@ -237,8 +237,9 @@ impl Destination {
             }
         };
         match self.inline(bits.into(), operand.storage) {
-            Some(Stored::Inline(code)) if self.needs_room_for_literal(code) => {
-                self.literal(0).map(|_| Stored::Inline(code))
+            // Before GFX8, LLVM takes an inline half only where a literal could stand too.
+            Some(inline) if !self.has_inverse_two_pi && self.constant == Constant::F16 => {
+                self.literal(0).map(|_| inline)
             }
             Some(inline) => Ok(inline),
             None if matches!(self.constant, Constant::Int16 | Constant::PackedInt16 | Constant::WordF16)
@@ -247,16 +248,6 @@ impl Destination {
                 Err(ConstantFault::FloatForInteger)
             }
             None => self.literal(bits),
-        }
-    }
-
-    /// LLVM takes these inline constants only where a literal could stand too.
-    #[inline]
-    fn needs_room_for_literal(&self, code: u16) -> bool {
-        match self.constant {
-            Constant::Int16 => code == INVERSE_TWO_PI_CODE,
-            Constant::F16 => !self.has_inverse_two_pi,
-            _ => false,
         }
     }
 

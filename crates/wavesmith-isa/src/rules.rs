@@ -37,6 +37,7 @@ pub enum Rule {
     Multisampled,
     TiedSelect,
     DualDot,
+    CarryOrSource,
 }
 
 /// Checks a statement that fits its form. `whole` is the form with any operands that the statement leaves out.
@@ -62,7 +63,7 @@ const FIRST_CHECKED: u32 = Rule::AccumulatorOverlap as u32;
 type Check = fn(&mut Encoder) -> Result<(), Error>;
 
 /// The check of each rule from [`FIRST_CHECKED`] on, in the order of [`Rule`].
-const CHECKS: [Check; 15] = [
+const CHECKS: [Check; 16] = [
     accumulator_overlap,
     register_banks,
     unselected,
@@ -78,6 +79,7 @@ const CHECKS: [Check; 15] = [
     |encoder| require(encoder, DIM, &[6, 7], "`dim` must be 2D_MSAA or 2D_MSAA_ARRAY here"),
     tied_select,
     dual_dot,
+    carry_or_source,
 ];
 
 fn require(encoder: &Encoder, modifier: NotationId, allowed: &[u32], message: &str) -> Result<(), Error> {
@@ -316,6 +318,17 @@ fn dual_dot(encoder: &mut Encoder) -> Result<(), Error> {
         }
         None => Ok(()),
     }
+}
+
+/// Where SDWA leaves out its carries, LLVM takes a first source of `vcc` for one, and a modifier for the second source.
+fn carry_or_source(encoder: &mut Encoder) -> Result<(), Error> {
+    let first = &encoder.statement.arguments[1];
+    let is_vcc = first.operand.register().is_some_and(|register| register.bank == Bank::Vcc && register.first == 0);
+    if !(encoder.layout.behaviour.shorthand && is_vcc) {
+        return Ok(());
+    }
+    let error = Error::new(first.span.clone(), "this could be the carry, with a source missing, or the first source");
+    Err(error.strict("dropped-operand").help("write all the operands, with both carries"))
 }
 
 fn wide_lane_control(encoder: &mut Encoder) -> Result<(), Error> {
