@@ -11,6 +11,8 @@ mod heap;
 mod info;
 mod llvm;
 mod shims;
+#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
+mod startup;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
