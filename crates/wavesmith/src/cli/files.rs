@@ -69,10 +69,19 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> anyhow::Resu
     let folder = destination.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
     let mut temporary =
         tempfile::Builder::new().make_in(folder, |path| File::create_new(path)).with_context(failure)?;
-    if let Some(earlier) = earlier {
+    if let Some(earlier) = &earlier {
         temporary.as_file().set_permissions(earlier.permissions()).with_context(failure)?;
     }
     fill(temporary.as_file_mut())?;
+    // A swap leaves the earlier file to be deleted as the temporary one. Renaming over it would make ext4 start
+    // writing to disk at once, which can take as long as the rest of a run.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if earlier.is_some() && renameat_with(CWD, temporary.path(), CWD, &destination, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
     temporary.persist(destination).map(drop).map_err(|error| error.error).with_context(failure)
 }
 

@@ -69,6 +69,20 @@ fn one_bad_file_stops_no_other_and_keeps_its_earlier_output() {
     assert_eq!(written, [END, b"earlier", END]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_replaced_output_keeps_its_mode_and_its_link_and_leaves_nothing_behind() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = folder_with(&[("a.s", "s_endpgm"), ("out/a.bin", "earlier")]);
+    let output = folder.path().join("out/a.bin");
+    fs::set_permissions(&output, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink(&output, folder.path().join("link")).unwrap();
+    assert!(run(&folder, "asm a.s --mcpu gfx900 --raw -o link").status.success());
+    assert_eq!(fs::read(&output).unwrap(), END);
+    assert_eq!(fs::metadata(&output).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(fs::read_dir(folder.path().join("out")).unwrap().count(), 1);
+}
+
 #[test]
 fn no_output_replaces_a_source_or_another_output() {
     let folder = folder_with(&[("a.s", "s_endpgm"), ("other/a.s", "s_endpgm")]);
