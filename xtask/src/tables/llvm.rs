@@ -14,9 +14,11 @@ const MARK: (u32, &str) = (0xbf80_5a5a, "s_nop 0x5a5a");
 
 /// Every word in LLVM's library that starts as a mnemonic does. llvm-mc has no command that lists them.
 pub fn mnemonic_like_words() -> anyhow::Result<BTreeSet<String>> {
-    let folder = Command::new("llvm-config-22").arg("--libdir").output().context("cannot run llvm-config-22")?.stdout;
-    let path = format!("{}/libLLVM-22.so", String::from_utf8_lossy(&folder).trim());
-    let library = fs::read(&path).with_context(|| format!("cannot read {path}"))?;
+    // The loader then lists the libraries, and does not run the program.
+    let loaded = Command::new("llvm-mc-22").env("LD_TRACE_LOADED_OBJECTS", "1").output();
+    let loaded = String::from_utf8(loaded.context("cannot run llvm-mc-22")?.stdout)?;
+    let path = loaded.split(' ').find(|word| word.contains("/libLLVM")).context("llvm-mc-22 loads no libLLVM")?;
+    let library = fs::read(path).with_context(|| format!("cannot read {path}"))?;
     let words = library.split(|&byte| !(byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_'));
     let is_mnemonic_like =
         |word: &&[u8]| word.len() > 3 && PREFIXES.iter().any(|prefix| word.starts_with(prefix.as_bytes()));
