@@ -12,8 +12,8 @@ use wait4::Wait4;
 use super::agreement::{Agreement, STDERR, STDOUT};
 use super::process::{Call, excerpt};
 
-const FEWEST_ROUNDS: usize = 3;
-const SHORTEST_ROW: Duration = Duration::from_secs(1);
+const FEWEST_ROUNDS: usize = 7;
+const SHORTEST_ROW: Duration = Duration::from_secs(3);
 const TOO_LONG_TO_REPEAT: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]

@@ -21,9 +21,9 @@ use rows::TABLES;
 
 const METHOD: &str = "\
 Each time is the median of whole-process runs, pinned to one core unless the row says two, with listings sent to \
-/dev/null. The two commands of a row take turns, for at least three rounds and a second; a command that needs over 20 \
-seconds runs once. A first run checks the exit status, compares the outputs, and measures peak resident memory. \
-Every strict check is on.";
+/dev/null. The two commands of a row take turns, for at least seven rounds and three seconds; a command that needs \
+over 20 seconds runs once. A first run checks the exit status, compares the outputs, and measures peak resident \
+memory. Every strict check is on.";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -79,8 +79,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
         let rows = table.rows.iter().filter(|row| arguments.selects(table.name, row.name));
         failures += print_table(&table.heading(), rows.map(|row| (row.name, row.run(&inputs, stopwatch))));
     }
-    let rows = in_process::ROWS.iter().filter(|row| arguments.selects(in_process::NAME, row.name));
-    failures += print_table(&in_process::heading(), rows.map(|row| (row.name, row.run(&inputs, stopwatch))));
+    let rows: Vec<_> = in_process::ROWS.iter().filter(|row| arguments.selects(in_process::NAME, row.name)).collect();
+    let lines = in_process::run(&rows, &inputs, stopwatch);
+    failures += print_table(&in_process::heading(), rows.iter().map(|row| row.name).zip(lines));
     ensure!(failures == 0, "{failures} of the rows failed");
     Ok(())
 }

@@ -13,7 +13,7 @@ use super::{report, target_folder, workspace};
 
 pub const NAME: &str = "in-process";
 
-const RUNS: usize = 3;
+const ROUNDS: usize = 7;
 
 pub struct Row {
     pub name: &'static str,
@@ -48,11 +48,28 @@ pub fn heading() -> String {
     report::heading("In process (the median of batches, on one core)", &["Row", "Work", "wavesmith", "Goal"])
 }
 
+/// The line of each row. Their programs take turns, so that a slow spell of the machine falls on all of them.
+pub fn run(rows: &[&Row], inputs: &Inputs, stopwatch: Option<&Stopwatch>) -> Vec<anyhow::Result<String>> {
+    let mut trials: Vec<_> = rows.iter().map(|row| Ok(((row.prepare)(inputs)?, String::new()))).collect();
+    if let Some(stopwatch) = stopwatch {
+        for _ in 0..ROUNDS {
+            let again = |trial: anyhow::Result<(Call, String)>| {
+                let (call, earlier) = trial?;
+                let printed = stopwatch.pinned(1, || call.output())?;
+                Ok((call, earlier + &printed))
+            };
+            trials = trials.into_iter().map(again).collect();
+        }
+    }
+    let lines = rows.iter().zip(trials).map(|(row, trial)| {
+        let (call, printed) = trial?;
+        if stopwatch.is_some() { row.line(&printed) } else { Ok(report::commands(row.name, [&call])) }
+    });
+    lines.collect()
+}
+
 impl Row {
-    pub fn run(&self, inputs: &Inputs, stopwatch: Option<&Stopwatch>) -> anyhow::Result<String> {
-        let call = (self.prepare)(inputs)?;
-        let Some(stopwatch) = stopwatch else { return Ok(report::commands(self.name, [&call])) };
-        let printed = stopwatch.pinned(1, || (0..RUNS).map(|_| call.output()).collect::<anyhow::Result<String>>())?;
+    fn line(&self, printed: &str) -> anyhow::Result<String> {
         let mut times = printed.lines().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
         times.sort_by(f64::total_cmp);
         let median = times.get(times.len() / 2).context("the program printed no time")?;
