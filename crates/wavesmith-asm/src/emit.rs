@@ -67,7 +67,7 @@ pub fn append_leb128(bytes: &mut Vec<u8>, value: i64, signed: bool, least: usize
 }
 
 pub fn leb128_size(value: i64, signed: bool) -> usize {
-    let bits = if signed { 65 - (value ^ value >> 63).leading_zeros() } else { 64 - (value | 1).leading_zeros() };
+    let bits = if signed { ((value ^ value >> 63) as u64).bit_width() + 1 } else { (value as u64 | 1).bit_width() };
     bits.div_ceil(7) as usize
 }
 

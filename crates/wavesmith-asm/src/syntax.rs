@@ -74,12 +74,12 @@ impl<'a> Syntax<'a> for Cursor<'a> {
 
     #[inline(always)]
     fn expect(&mut self, byte: u8) -> Result {
-        if self.eat(byte) { Ok(()) } else { Err(expected_byte(self, byte)) }
+        self.eat(byte).ok_or_else(|| expected_byte(self, byte))
     }
 
     #[inline]
     fn expect_end(&mut self) -> Result {
-        if self.at_statement_end() { Ok(()) } else { Err(self.expected("the end of the line")) }
+        self.at_statement_end().ok_or_else(|| self.expected("the end of the line"))
     }
 
     fn eat_name(&mut self, name: &str) -> bool {

@@ -73,7 +73,7 @@ fn emit_bucket(bucket: &[Candidate], output: &mut Output) -> [u32; 2] {
     let first = bucket.first().map_or(0, |candidate| candidate.pattern.value);
     let fixed_in_all = bucket.iter().fold((1 << ROOT_SHIFT) - 1, |bits, candidate| bits & candidate.pattern.mask);
     let telling = bucket.iter().fold(0, |bits, candidate| bits | (candidate.pattern.value ^ first)) & fixed_in_all;
-    let end = 128 - telling.leading_zeros();
+    let end = telling.bit_width();
     let shift = telling.trailing_zeros().clamp(end.saturating_sub(MAX_WINDOW), end);
     // A node holds its likeliest form itself, which saves a step.
     let node = |candidates: Vec<Candidate>| {

@@ -154,7 +154,6 @@ impl<'a> Cursor<'a> {
     /// Skips space, then `byte` if it comes next. That must not be a blank or a slash.
     #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
-        // Adding the comparison's result instead is miscompiled by Rust 1.95 in release builds.
         if self.peek() != byte && self.skip_space() != byte {
             return false;
         }
@@ -200,7 +199,7 @@ impl<'a> Cursor<'a> {
     /// Moves to the next line break, or to one of these bytes if that comes first, and returns it.
     #[inline(always)]
     pub fn skip_until<const N: usize>(&mut self, stops: [u8; N]) -> u8 {
-        self.skip_blocks(|block| (among(block, stops) | among(block, [b'\n'])).to_bitmask());
+        self.skip_blocks(|block| (among(block, stops) | among(block, *b"\n")).to_bitmask());
         self.peek()
     }
 
@@ -300,7 +299,7 @@ mod tests {
             let cursor = Cursor::new(&text, rng.usize(..=text.len()));
             let run = |is_in: fn(u8) -> bool| cursor.rest().iter().take_while(|&&byte| is_in(byte)).count();
             assert_eq!({ cursor }.word().len(), run(continues_name), "{cursor:?}");
-            assert_eq!({ cursor }.skip_until([b'9']), cursor.peek_at(run(|byte| !b"9\n".contains(&byte))));
+            assert_eq!({ cursor }.skip_until(*b"9"), cursor.peek_at(run(|byte| !b"9\n".contains(&byte))));
             assert_eq!({ cursor }.skip_space(), cursor.peek_at(run(|byte| b" \t".contains(&byte))), "{cursor:?}");
             let digits = &cursor.rest()[..run(|byte| byte.is_ascii_digit()).min(4)];
             let value = digits.iter().fold(0, |value, digit| 10 * value + u16::from(digit - b'0'));

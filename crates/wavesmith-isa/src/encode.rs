@@ -118,7 +118,7 @@ impl<'a> Encoder<'a> {
     fn fit(&mut self, form: Form) -> Result<(), Mismatch> {
         let keeps_form = self.statement.modifiers.is_empty() || self.fit_modifiers(form)?;
         self.fit_operands()?;
-        if keeps_form { Ok(()) } else { Err(Mismatch::FixedBits) }
+        keeps_form.ok_or(Mismatch::FixedBits)
     }
 
     /// Tells whether the modifiers leave alone the bits that the form fixes.

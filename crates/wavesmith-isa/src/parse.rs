@@ -284,7 +284,7 @@ impl<'a> Parser<'_, 'a> {
 
     #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Result<(), Error> {
-        if self.cursor.eat(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
+        self.cursor.eat(byte).ok_or_else(|| self.expected_byte(byte))
     }
 
     #[cold]

@@ -202,7 +202,7 @@ impl Register {
             b"m0" => return single(Bank::M0),
             b"null" => return single(Bank::Null),
             _ => {
-                return single(match stem.strip_prefix(b"src_").unwrap_or(stem) {
+                return single(match stem.trim_prefix(b"src_") {
                     b"scc" => Bank::Scc,
                     b"vccz" => Bank::Vccz,
                     b"execz" => Bank::Execz,

@@ -84,7 +84,7 @@ const CHECKS: [Check; 16] = [
 
 fn require(encoder: &Encoder, modifier: NotationId, allowed: &[u32], message: &str) -> Result<(), Error> {
     let is_allowed = allowed.contains(&encoder.layout.value_of(modifier, encoder.draft.words));
-    if is_allowed { Ok(()) } else { Err(Error::new(encoder.statement.span_of(modifier), message)) }
+    is_allowed.ok_or_else(|| Error::new(encoder.statement.span_of(modifier), message))
 }
 
 #[cold]

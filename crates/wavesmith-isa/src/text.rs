@@ -1,5 +1,7 @@
 //! A reusable output buffer that appends short pieces with fixed-size copies.
 
+use std::fmt::NumBuffer;
+
 use wide::bytemuck::cast;
 use wide::{i8x16, u8x16, u64x2};
 
@@ -142,7 +144,7 @@ impl Text {
 
     #[inline(never)]
     fn push_large_decimal(&mut self, value: i64) {
-        self.push_str(itoa::Buffer::new().format(value));
+        self.push_str(value.format_into(&mut NumBuffer::new()));
     }
 
     /// Appends `0x` and lower-case digits, without leading zeros.

@@ -71,7 +71,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     }
     let inputs = Inputs::new(&arguments)?;
     let stopwatch = Stopwatch::new(arguments.clock, target_folder().join("bench/outputs"))?;
-    let stopwatch = Some(&stopwatch).filter(|_| !arguments.commands);
+    let stopwatch = (!arguments.commands).then_some(&stopwatch);
     println!("{}\n\n{METHOD}", report::machine(arguments.clock)?);
 
     let mut failures = 0;

@@ -42,7 +42,7 @@ impl Call {
     pub fn output(&self) -> anyhow::Result<String> {
         let output = self.command().output().with_context(|| self.cannot_run())?;
         ensure!(output.status.success(), "{} failed: {}", self.0[0].display(), excerpt(&output.stderr));
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        Ok(String::from_utf8_lossy_owned(output.stdout))
     }
 }
 

@@ -17,7 +17,7 @@ pub fn is_wait(instruction: &Instruction) -> bool {
 /// The flag says that it was weakened.
 pub fn mutate(function: &Function<'_>, wait: &Decoded<'_>, rng: &mut Rng) -> (Vec<u8>, bool) {
     let offset = (wait.address - function.address) as usize;
-    let weaker = wait.instruction.map(|instruction| weaker_words(&instruction, &function.isa())).unwrap_or_default();
+    let weaker = wait.instruction.map_or_default(|instruction| weaker_words(&instruction, &function.isa()));
     let mut code = function.code.to_vec();
     if let Some(word) = rng.choice(weaker).filter(|_| rng.bool()) {
         code[offset..offset + 4].copy_from_slice(&word.to_le_bytes());
@@ -41,7 +41,7 @@ fn weaker_words(wait: &Instruction, isa: &Isa) -> Vec<u32> {
         "s_waitcnt" => {
             let counts = |word: u32| {
                 let decoded = isa.decode(&word.to_le_bytes());
-                decoded.map(|it| isa.counters(&it).map(|(_, count, _)| count).collect::<Vec<_>>()).unwrap_or_default()
+                decoded.map_or_default(|it| isa.counters(&it).map(|(_, count, _)| count).collect::<Vec<_>>())
             };
             let before = counts(word);
             let is_one_more = |other: &u32| {

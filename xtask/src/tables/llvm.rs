@@ -56,7 +56,7 @@ impl Llvm {
         fs::write(&file, input)?;
         let output = Command::new("llvm-mc-22").args(&self.flags).arg(mode).arg(file.path()).output();
         let output = output.context("cannot run llvm-mc-22")?;
-        let listing = String::from_utf8_lossy(&output.stdout).into_owned();
+        let listing = String::from_utf8_lossy_owned(output.stdout);
         let messages = String::from_utf8_lossy(&output.stderr);
         let errors = messages.lines().rev().filter_map(|line| {
             let (place, message) = line.split_once(": error: ")?;

@@ -165,7 +165,7 @@ impl Assembler<'_> {
 }
 
 fn operand(cursor: &mut Cursor<'_>, what: &str) -> Result {
-    if cursor.eat(b',') { Ok(()) } else { Err(cursor.expected(what)) }
+    cursor.eat(b',').ok_or_else(|| cursor.expected(what))
 }
 
 /// Takes a comma and this word, if they come next.

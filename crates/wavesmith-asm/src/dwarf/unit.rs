@@ -167,7 +167,7 @@ fn write_label(info: &mut Appender, assembler: &Assembler<'_>, label: &Label) {
     let name = assembler.symbols.name(label.symbol);
     info.put(&[LABEL_CODE]);
     // LLVM takes a leading underscore for the prefix that some platforms give C names.
-    info.string(name.strip_prefix(b"_").unwrap_or(name));
+    info.string(name.trim_prefix(b"_"));
     info.put([label.file, label.line].map(u32::to_le_bytes).as_flattened());
     info.address(Address::of(assembler, label.position));
 }

@@ -1,7 +1,6 @@
 //! Source lines among the instructions, from DWARF line tables.
 
 use std::borrow::Cow;
-use std::convert::Infallible;
 use std::fmt::Write;
 
 use gimli::{DwarfSections, EndianSlice, FileEntry, LineProgramHeader, LittleEndian, UnitRef};
@@ -46,7 +45,7 @@ pub(super) struct LineTable {
 impl LineTable {
     pub fn new(object: &CodeObject<'_>) -> LineTable {
         let mut table = LineTable { linked: object.is_linked(), ..LineTable::default() };
-        let Ok(sections) = DwarfSections::load(|id| Ok::<_, Infallible>(table.relocated(object, id.name())));
+        let Ok(sections) = DwarfSections::load(|id| Ok::<_, !>(table.relocated(object, id.name())));
         let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, LittleEndian));
         let mut headers = dwarf.units();
         // As in LLVM, damaged debug information costs its lines, not the listing.
@@ -109,7 +108,7 @@ impl LineTable {
         let mut rows = program.rows();
         while let Ok(Some((header, row))) = rows.next_row() {
             let file = *files.entry(row.file_index()).or_insert_with(|| {
-                self.files.push(row.file(header).map(|file| path_of(unit, header, file)).unwrap_or_default());
+                self.files.push(row.file(header).map_or_default(|file| path_of(unit, header, file)));
                 self.files.len() - 1
             });
             let line = (!row.end_sequence()).then(|| row.line().map_or(0, u64::from));

@@ -224,7 +224,7 @@ impl Isa {
             && is_aligned
             && (bank != Bank::Trap || count.is_power_of_two())
             && (half.is_none() || has_halves());
-        if is_valid { Ok(()) } else { Err(explain::register(self, Register { bank, first, count, half }, span())) }
+        is_valid.ok_or_else(|| explain::register(self, Register { bank, first, count, half }, span()))
     }
 }
 

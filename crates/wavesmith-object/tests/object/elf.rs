@@ -90,7 +90,7 @@ fn other_files_are_named_for_what_they_are() {
     assert_eq!(Object::parse(b"BC\xc0\xde...."), Err(ReadError::Bitcode));
     assert_eq!(Object::parse(&for_x86), Err(ReadError::OtherMachine(62)));
     assert_eq!(Object::parse(&linked), Err(ReadError::NotRelocatable));
-    assert!(matches!(Object::parse(&object.to_elf()[..100]), Err(ReadError::Damaged(_))));
+    std::assert_matches!(Object::parse(&object.to_elf()[..100]), Err(ReadError::Damaged(_)));
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn references_that_cannot_work() {
     ];
     for (kind, offset, addend, target, expected) in cases {
         let errors = referring(kind, offset, addend, target).link().unwrap_err().0;
-        assert!(matches!(errors[..], [LinkError::Reference { problem, .. }] if problem == expected), "{errors:?}");
+        std::assert_matches!(errors[..], [LinkError::Reference { problem, .. }] if problem == expected);
     }
 }
 

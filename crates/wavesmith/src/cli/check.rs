@@ -36,7 +36,7 @@ enum Verdict {
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let verdicts = arguments.inputs.iter().map(|input| {
         judge(input, &arguments).unwrap_or_else(|error| {
-            arguments.source.message_format.show(&[Diagnostic::new(Severity::Error, format!("{error:#}"))]);
+            let _ = arguments.source.message_format.show(&[Diagnostic::new(Severity::Error, format!("{error:#}"))]);
             Verdict::Unreadable
         })
     });
@@ -52,7 +52,7 @@ fn judge(input: &Path, arguments: &Arguments) -> anyhow::Result<Verdict> {
         );
         let options = Options { record_instructions: true, ..source.options()? };
         let assembly = wavesmith_asm::assemble(&name, &file, &options, &mut source.search_path());
-        source.message_format.show(&assembly.diagnostics);
+        let _ = source.message_format.show(&assembly.diagnostics);
         if assembly.object.is_none() {
             return Ok(Verdict::Unreadable);
         }

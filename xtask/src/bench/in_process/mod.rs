@@ -86,7 +86,7 @@ fn timer_source(extension: &str) -> PathBuf {
 }
 
 fn rust(inputs: &Inputs) -> anyhow::Result<Call> {
-    Ok(Call::new(inputs.profile.build("--package xtask --example timer")?.join("examples/timer")))
+    Ok(Call::new(inputs.profile.build("--package xtask --bin timer")?.join("timer")))
 }
 
 fn python(inputs: &Inputs) -> anyhow::Result<Call> {

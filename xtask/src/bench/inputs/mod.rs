@@ -122,7 +122,5 @@ impl Inputs {
 fn substitute(template: &str, mut value: impl FnMut(char) -> String) -> String {
     let mut pieces = template.split('$').map(str::chars);
     let start = pieces.next().into_iter().flatten().collect();
-    pieces.fold(start, |text: String, mut piece| {
-        text + &piece.next().map(&mut value).unwrap_or_default() + piece.as_str()
-    })
+    pieces.fold(start, |text: String, mut piece| text + &piece.next().map_or_default(&mut value) + piece.as_str())
 }

@@ -83,7 +83,7 @@ impl<'a> Scanner<'a> {
 
     pub fn skip_to_line_break(&mut self) {
         let mut cursor = Cursor::new(self.text, self.position);
-        cursor.skip_until([b'\r']);
+        cursor.skip_until(*b"\r");
         self.position = cursor.position();
     }
 

@@ -129,7 +129,7 @@ fn only_code_object(file: &Contents, selection: &Selection) -> anyhow::Result<Ve
     let (mut bytes, mut candidates, mut best) = (Vec::new(), Vec::new(), 0);
     let visited = selection.visit(file, true, |found| {
         let object = CodeObject::parse(found.entry.data);
-        let names = object.as_ref().map(CodeObject::kernel_names).unwrap_or_default();
+        let names = object.as_ref().map_or_default(CodeObject::kernel_names);
         let exact = selection.kernels.iter().filter(|pattern| names.contains(&pattern.as_bytes())).count();
         if exact > best || candidates.is_empty() {
             (bytes, candidates, best) = (found.entry.data.to_vec(), Vec::new(), exact);

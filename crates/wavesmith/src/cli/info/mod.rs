@@ -121,5 +121,5 @@ fn code_size(kernel: &Kernel<'_>) -> Option<usize> {
 }
 
 fn instruction_mix(kernel: &Kernel<'_>) -> Vec<(&'static str, u64)> {
-    kernel.function.as_ref().map(|function| function.instruction_mix()).unwrap_or_default()
+    kernel.function.as_ref().map_or_default(|function| function.instruction_mix())
 }

@@ -35,7 +35,7 @@ impl Flags {
     /// The argument without its dashes, unless it is a file name or `-`.
     pub fn flag(&self) -> Option<&str> {
         let flag = self.current.to_str()?.strip_prefix('-').filter(|flag| !flag.is_empty())?;
-        Some(flag.strip_prefix('-').unwrap_or(flag))
+        Some(flag.trim_prefix('-'))
     }
 
     /// Whether the argument is one of these flags.

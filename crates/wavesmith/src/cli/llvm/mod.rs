@@ -56,7 +56,7 @@ pub fn select(arguments: &[OsString]) -> Option<(&'static Tool, &[OsString])> {
 }
 
 fn by_program_name(name: &str) -> Option<&'static Tool> {
-    let name = name.strip_suffix(".exe").unwrap_or(name);
+    let name = name.trim_suffix(".exe");
     let name = match name.rsplit_once('-') {
         Some((stem, version)) if version.starts_with(|first: char| first.is_ascii_digit()) => stem,
         _ => name,

@@ -137,7 +137,7 @@ impl Driver {
             Ok(object) => object,
             Err(error) => {
                 report::printed(error.printed(), output)?;
-                report::plain(error.diagnostics());
+                let _ = report::plain(error.diagnostics());
                 return Ok(None);
             }
         };
