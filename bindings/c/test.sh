@@ -6,8 +6,8 @@ built=${CARGO_TARGET_DIR:-$PWD/../../target}/debug
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
-cargo build --quiet --package wavesmith-c --package wavesmith --features wavesmith-c/cbindgen --lib --bins --example header
-"$built/examples/header" | diff include/wavesmith.h -
+cargo build --quiet --package wavesmith-c --package wavesmith --features wavesmith-c/cbindgen --lib --bins
+"$built/header" | diff include/wavesmith.h -
 c++ -Wall -Wextra -Werror -fsyntax-only -x c++ include/wavesmith.h
 
 example=../../examples/softmax.s
