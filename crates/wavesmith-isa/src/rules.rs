@@ -105,9 +105,9 @@ fn unselected(encoder: &mut Encoder) -> Result<(), Error> {
 /// A packed operation reads only 32 bits of a scalar source, so it cannot select the high half of one.
 fn scalar_pairs(encoder: &mut Encoder) -> Result<(), Error> {
     let selects_high = [OP_SEL, OP_SEL_HI].map(|modifier| encoder.layout.value_of(modifier, encoder.draft.words));
-    let is_scalar = |argument: &Argument| {
-        argument.operand.register().is_some_and(|register| !matches!(register.bank, Bank::Vector | Bank::Trap))
-    };
+    // Both halves of `null` are zero, and LLVM takes trap registers too.
+    let is_exempt = |bank| matches!(bank, Bank::Vector | Bank::Trap | Bank::Null);
+    let is_scalar = |argument: &Argument| argument.operand.register().is_some_and(|it| !is_exempt(it.bank));
     let mut sources = encoder.statement.arguments.iter().skip(1).zip(0..);
     match sources
         .find(|&(argument, index)| is_scalar(argument) && (selects_high[0] | selects_high[1]) >> index & 1 != 0)
