@@ -120,9 +120,10 @@ impl Survey {
     fn forms(&mut self) -> anyhow::Result<usize> {
         let encodings = self.llvm.assemble(self.examples.iter().map(|(_, source)| source.as_str()))?;
         for ((instruction, source), theirs) in self.examples.iter().zip(encodings) {
-            // In VOPD3, LLVM compares the wrong operands of a dot product.
-            let is_misjudged = source.contains("dot2acc")
-                && theirs.as_ref().is_err_and(|error| error.contains("banks") || error.contains("must be even"));
+            // In VOPD3, LLVM compares the wrong operands of a dot product. It must still decode the form, below.
+            let is_clash =
+                |error: &String| ["banks", "must be even", "invalid VOPDY"].iter().any(|it| error.contains(it));
+            let is_misjudged = source.contains("dot2acc") && theirs.as_ref().is_err_and(is_clash);
             if theirs.as_deref() != Ok(instruction.words()) && !(is_misjudged && instruction.format() == "VOPD3") {
                 self.differences.push(format!("{source}: ours {:08x?}, LLVM's {theirs:08x?}", instruction.words()));
             }
