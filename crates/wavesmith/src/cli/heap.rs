@@ -1,4 +1,4 @@
-//! Huge pages for glibc's heap in large runs. Without them, page faults take a tenth to a third of such a run.
+//! Huge pages for glibc's heap in large runs. Without them, page faults take up to a third of such a run.
 
 #![allow(unsafe_code)]
 
