@@ -10,7 +10,8 @@ use crate::bench::measure::Side;
 use crate::bench::report::count;
 
 /// The sources name no target. The first of these words in a path decides it.
-const TARGETS: [(&str, &str); 5] = [
+const TARGETS: [(&str, &str); 6] = [
+    ("gfx950", "gfx950"),
     ("gfx940", "gfx942"),
     ("gfx90a", "gfx90a"),
     ("gfx1030", "gfx1030"),
