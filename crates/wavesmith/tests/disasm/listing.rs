@@ -48,4 +48,10 @@ fn threads_do_not_change_a_listing() {
     let alone = list(1);
     assert!(alone.len() > 5 << 20);
     assert!(list(2) == alone && list(3) == alone);
+
+    // A failure to write ends the threads that wait for a buffer.
+    let (options, mut room) =
+        (ListingOptions { threads: NonZeroUsize::new(3), ..Default::default() }, vec![0; 1 << 20]);
+    assert!(CodeObject::parse(&file).unwrap().write_listing(&options, &mut room.as_mut_slice()).is_err());
+    assert!(room == alone[..room.len()]);
 }
