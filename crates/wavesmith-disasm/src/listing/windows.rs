@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
-use std::iter::StepBy;
+use std::iter::{self, StepBy};
 use std::mem::DropGuard;
 use std::num::NonZeroUsize;
 use std::ops::Range;
@@ -62,7 +62,9 @@ pub(super) fn write(
         most => threads.or_else(|| thread::available_parallelism().ok()).map_or(1, |threads| most.min(threads.get())),
     };
     let spare_buffers = vec![Text::new(); threads * BUFFERS_PER_THREAD];
-    let state = Mutex::new(State { untaken: starts.clone(), taken: VecDeque::new(), spare_buffers });
+    // The first window has no run-up and follows what `text` holds, so this thread lists it.
+    let untaken = (span.start + WINDOW..span.end).step_by(WINDOW);
+    let state = Mutex::new(State { untaken, taken: VecDeque::new(), spare_buffers });
     let queue = Queue { listing, state, has_room: Condvar::new() };
     thread::scope(|scope| {
         let _closer = DropGuard::new(&queue, Queue::close);
@@ -71,12 +73,10 @@ pub(super) fn write(
             let _ = thread::Builder::new().spawn_scoped(scope, || queue.help());
         }
         let mut position = listing.position_near(span.start);
-        for start in starts {
-            let draft = queue.next_draft();
+        let drafts = iter::once(None).chain(iter::repeat_with(|| queue.next_draft()));
+        for (start, draft) in starts.zip(drafts) {
             match &draft {
                 Some(draft) if draft.from == position => {
-                    output.write_all(text.as_bytes())?;
-                    text.clear();
                     output.write_all(draft.text.as_bytes())?;
                     position = draft.to.clone();
                 }
@@ -141,7 +141,7 @@ impl Queue<'_> {
 }
 
 fn draft(listing: &SectionListing<'_>, start: usize, mut text: Text) -> Draft {
-    let mut position = listing.position_near(start.saturating_sub(RUN_UP).max(listing.span().start));
+    let mut position = listing.position_near(start - RUN_UP);
     listing.list(&mut position, start, &mut text);
     text.clear();
     let from = position.clone();
