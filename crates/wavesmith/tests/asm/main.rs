@@ -69,6 +69,17 @@ fn one_bad_file_stops_no_other_and_keeps_its_earlier_output() {
     assert_eq!(written, [END, b"earlier", END]);
 }
 
+#[test]
+fn every_file_is_assembled_when_no_thread_can_be_started() {
+    let folder = folder_with(&[("a.s", "s_endpgm"), ("b.s", "s_endpgm")]);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wavesmith"));
+    command.args("asm a.s b.s --mcpu gfx900 --raw --jobs 2 --out-dir out".split(' ')).current_dir(&folder);
+    let output = command.env("RUST_MIN_STACK", (usize::MAX / 4).to_string()).output().unwrap();
+    assert!(output.status.success(), "{}", text(&output.stderr));
+    let written = ["a", "b"].map(|name| fs::read(folder.path().join(format!("out/{name}.bin"))).unwrap());
+    assert_eq!(written, [END, END]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_replaced_output_keeps_its_mode_and_its_link_and_leaves_nothing_behind() {

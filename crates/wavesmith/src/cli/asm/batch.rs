@@ -35,7 +35,8 @@ pub fn run(job: &Job<'_>, folder: &Path) -> anyhow::Result<ExitCode> {
     let threads = job.arguments.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZero::get);
     thread::scope(|scope| {
         for _ in 1..threads.min(inputs.len()) {
-            scope.spawn(work);
+            // The others take the share of a thread that cannot be started.
+            let _ = thread::Builder::new().spawn_scoped(scope, work);
         }
         work();
     });
